@@ -1,0 +1,4 @@
+---
+# Everything that the lab keeps on a host. Empty means /var/lib/benchlab for root, and
+# ~/.local/share/benchlab for anyone else. Put it on the disk that you mean to measure.
+benchlab_root: ""

@@ -1,0 +1,1 @@
+"""An Ansible-driven lab for benchmarking MySQL on bare metal."""

@@ -1,0 +1,1 @@
+"""Facts about servers, systems, vendors and workloads, as data."""

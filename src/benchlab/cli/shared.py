@@ -1,0 +1,23 @@
+"""What the commands have in common."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+# Markup is off: names from a matrix or a log are text.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+MatrixArgument = Annotated[str, typer.Argument(metavar="MATRIX", help="A matrix file, or a shipped one by name.")]
+FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
+InventoryOption = Annotated[
+    list[str] | None, typer.Option("--inventory", "-i", metavar="INV", help="An Ansible inventory.")
+]
+SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=YAML", help="Override a matrix key.")]
+SmokeOption = Annotated[bool, typer.Option("--smoke", help="Shrink the matrix, to find mistakes in minutes.")]
+
+
+def warn(text: str) -> None:
+    err.print(f"warning: {text}", style="yellow")

@@ -1,0 +1,1 @@
+"""What the playbooks do on the control node."""

@@ -1,0 +1,1 @@
+"""The matrix file: reading it and checking it."""

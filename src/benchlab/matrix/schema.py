@@ -1,0 +1,151 @@
+"""The keys of a matrix. Dumping a `Matrix` gives a matrix that reads back the same."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from benchlab.matrix import axes, units
+from benchlab.matrix.mistakes import MistakeError, one_of
+from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
+from benchlab.matrix.software import LIBRARIES, Allocator, Build
+
+DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
+DEFAULT_DURATION = 60
+
+AxisLists = Annotated[dict[str, list[str]], BeforeValidator(axes.value_lists)]
+
+
+def _on_axis(axis: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: None if value is None else axes.axis_value(axis, value))
+
+
+class OwnWorkload(Section):
+    script: Name
+    include: list[Name] = Field(default_factory=list)
+    options: dict[Annotated[Text, Field(pattern=r"^[A-Za-z][\w-]*$")], Text] = Field(default_factory=dict)
+    # Unless the user says otherwise, assume the worst: the data is restored after it.
+    writes: Switch = True
+    prepare: Switch | None = None
+    # The text of `script` and `include` by file name, filled in on loading.
+    files: dict[Annotated[str, Field(pattern=r"^[^/.][^/]*$")], str] = Field(default_factory=dict)
+
+
+class Config(Section):
+    build: Annotated[str | None, _on_axis("build")] = None
+    allocator: Annotated[str | None, _on_axis("allocator")] = None
+    engine: Annotated[str | None, _on_axis("engine")] = None
+    buffer_pool: Annotated[str | None, _on_axis("buffer_pool")] = None
+    buffer_pool_instances: Annotated[str | None, _on_axis("buffer_pool_instances")] = None
+    thread_pool_size: Annotated[str | None, _on_axis("thread_pool_size")] = None
+    large_pages: Annotated[str | None, _on_axis("large_pages")] = None
+    cpus: Annotated[str | None, _on_axis("cpus")] = None
+    mysqld: ServerOptions = Field(default_factory=dict)
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The axes that it sets."""
+        return {axis: value for axis, value in self if isinstance(value, str)}
+
+
+class Dataset(Section):
+    tables: Annotated[Count, Field(ge=1, le=10_000)] = 4
+    rows: Annotated[Count, Field(ge=1, le=2**31 - 1)] = 100_000
+    distribution: Annotated[str, BeforeValidator(lambda v: one_of("distribution", v, DISTRIBUTIONS))] = "uniform"
+    loaded_by: Name | None = None
+
+
+class Client(Section):
+    cpus: Annotated[str | None, _on_axis("cpus")] = None
+    connection: Annotated[
+        Literal["socket", "tcp"], BeforeValidator(lambda v: one_of("connection", v, ("socket", "tcp")))
+    ] = "socket"
+    tls: Switch = False
+    rate: Count = 0
+    prepared_statements: Switch = True
+
+
+class Warmup(Section):
+    duration: Seconds = 0
+    events: Count = 0
+
+    @model_validator(mode="after")
+    def _one_measure(self) -> Self:
+        if self.duration and self.events:
+            raise MistakeError("give a duration or events, not both", "events")
+        return self
+
+
+class Rounds(Section):
+    min: Annotated[Count, Field(ge=1, le=1000)]
+    max: Annotated[Count, Field(ge=1, le=1000)]
+    precision: Annotated[float, BeforeValidator(units.share)] | None = None
+
+    @model_validator(mode="after")
+    def _can_adapt(self) -> Self:
+        if self.min > self.max:
+            raise MistakeError(f"min ({self.min}) is above max ({self.max})", "min")
+        if self.min < self.max and self.precision is None:
+            raise MistakeError("give the precision at which to stop, as in `precision: 2%`")
+        if self.min < self.max and self.min < 2:
+            raise MistakeError("one round gives no interval; use 2 or more", "min")
+        return self
+
+
+def _warmup(written: object) -> object:
+    if isinstance(written, dict | Warmup):
+        return written
+    return {"duration": 0 if str(written).lower() in ("off", "false", "no") else units.seconds(written)}
+
+
+def _rounds(written: object) -> object:
+    if isinstance(written, dict | Rounds):
+        return written
+    if not 1 <= units.count(written) <= 1000:
+        raise ValueError(f"{written} is out of range; use 1 to 1000")
+    return {"min": written, "max": written}
+
+
+def _exclusions(written: object) -> object:
+    return [written] if isinstance(written, dict) else written
+
+
+class Matrix(Section):
+    name: Name = "study"
+    builds: Annotated[dict[Name, Build], Field(min_length=1)]
+    allocators: dict[Name, Allocator] = Field(default_factory=dict)
+    workloads: dict[Name, OwnWorkload] = Field(default_factory=dict)
+    configs: dict[Name, Config] = Field(default_factory=dict)
+    axes: AxisLists = Field(default_factory=dict)
+    exclude: Annotated[list[AxisLists], BeforeValidator(_exclusions)] = Field(default_factory=list)
+    mysqld: ServerOptions = Field(default_factory=dict)
+    dataset: Dataset = Field(default_factory=Dataset)
+    client: Client = Field(default_factory=Client)
+    warmup: Annotated[Warmup, BeforeValidator(_warmup)] = Warmup(duration=10)
+    duration: Annotated[Seconds, Field(ge=1, le=30 * 86400)] | None = None
+    events: Annotated[Count, Field(ge=1)] | None = None
+    grace: Annotated[Seconds, Field(ge=1)] = 60
+    rounds: Annotated[Rounds, BeforeValidator(_rounds)] = Rounds(min=3, max=3)
+    seed: Annotated[int, BeforeValidator(str)] = 1
+    baseline: Annotated[dict[str, str], BeforeValidator(lambda v: axes.single_values(v))] = Field(default_factory=dict)
+    hosts: Annotated[Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))] = "each"
+    mutex_waits: Switch = False
+    profile: Switch = False
+    smoke: Switch = False
+
+    @model_validator(mode="after")
+    def _one_measure(self) -> Self:
+        if self.duration and self.events:
+            raise MistakeError("give `duration` or `events`, not both", "events")
+        return self
+
+    @property
+    def seconds(self) -> int:
+        """How long a measurement lasts; 0 when it is counted in events."""
+        return 0 if self.events else self.duration or DEFAULT_DURATION
+
+    def allocator(self, name: str) -> Allocator:
+        return self.allocators.get(name) or Allocator.model_validate({"library": name})
+
+    @property
+    def allocator_names(self) -> list[str]:
+        return list(dict.fromkeys([*LIBRARIES, *self.allocators]))

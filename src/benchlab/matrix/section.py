@@ -1,0 +1,33 @@
+"""The base of every part of a matrix, and the kinds of value that they share."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from benchlab.matrix import server_options, units
+from benchlab.matrix.mistakes import MistakeError, unknown
+
+Text = Annotated[str, BeforeValidator(server_options.text)]
+Name = Annotated[Text, Field(min_length=1, max_length=200)]
+Count = Annotated[int, BeforeValidator(units.count)]
+Seconds = Annotated[int, BeforeValidator(units.seconds)]
+Switch = Annotated[bool, BeforeValidator(units.switch)]
+ServerOptions = Annotated[server_options.Options, BeforeValidator(server_options.options)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        for key, value in written.items():
+            if key not in cls.model_fields:
+                raise MistakeError(unknown("key", key, cls.model_fields), key)
+            field = cls.model_fields[key]
+            if value is None and field.default is not None and field.default_factory is None:
+                raise MistakeError("has no value; give one, or remove the line", key)
+        # A heading whose entries are all commented out is an empty mapping.
+        return {key: value for key, value in written.items() if value is not None}

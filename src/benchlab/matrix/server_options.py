@@ -1,0 +1,85 @@
+"""Server options as a matrix gives them."""
+
+import re
+
+from benchlab.host.option_names import variable_name
+from benchlab.matrix import units
+from benchlab.matrix.document import Unquoted
+from benchlab.matrix.mistakes import MistakeError
+
+# None is an option with no value, such as skip_log_bin.
+Options = dict[str, str | None]
+
+_LAB_MANAGES = "the lab keeps its server apart from any other, under benchlab_root"
+_OUTSIDE_SNAPSHOT = "all of the server's files must be in its data folder, which is restored between starts"
+_RESERVED = {
+    "malloc_lib": "choose it with the `allocator` axis",
+    **dict.fromkeys(("networking", "port", "bind_address"), "use `client: {connection: tcp}`"),
+    **dict.fromkeys(("basedir", "datadir", "socket", "pid_file", "log_error", "user", "daemonize"), _LAB_MANAGES),
+    **dict.fromkeys(
+        (
+            "innodb_data_home_dir",
+            "innodb_log_group_home_dir",
+            "innodb_undo_directory",
+            "innodb_doublewrite_dir",
+            "rocksdb_datadir",
+            "rocksdb_wal_dir",
+        ),
+        _OUTSIDE_SNAPSHOT,
+    ),
+}
+_SIZES = ("innodb_buffer_pool_size", "rocksdb_block_cache_size", "innodb_buffer_pool_chunk_size")
+
+
+def text(value: object) -> str:
+    """One line of text."""
+    if value is None or isinstance(value, dict | list):
+        raise ValueError("expected a single value here")
+    if not str(value).isprintable():
+        raise ValueError(f"{str(value)[:80]!r} holds a line break or an invisible character; remove it")
+    return str(value)
+
+
+def option_name(written: str) -> str:
+    name = written.lower().replace("-", "_").lstrip("_")
+    if not re.fullmatch(r"[a-z][a-z0-9_.]*", name):
+        raise ValueError(f"{written!r} is not the name of a server option; write it as `name: value`")
+    if variable_name(name) in _RESERVED:
+        raise ValueError(f"{written} cannot be set: {_RESERVED[variable_name(name)]}")
+    return name
+
+
+def option_value(name: str, written: object) -> str:
+    value = text(written)
+    if variable_name(name) in _SIZES:
+        return units.size_text(units.size(value))
+    if isinstance(written, Unquoted):
+        if units.is_switch(value):
+            value = "ON" if units.switch(value) else "OFF"
+        elif re.fullmatch(r"\d+(_\d+)+", value):
+            value = value.replace("_", "")
+        elif re.fullmatch(r"\d+(_\d+)*(\.\d+)? ?[kmgt](i?b)?", value, re.IGNORECASE):
+            value = units.size_text(units.size(value))
+    if name == "log_bin" and value.upper() in ("OFF", "0"):
+        raise ValueError(
+            f"log_bin takes a file name, so this would turn the binary log on, in files named {value}. "
+            "It is off unless you set log_bin; to compare, use two `configs`"
+        )
+    return value
+
+
+def options(written: object) -> Options:
+    if not isinstance(written, dict):
+        raise ValueError("expected a mapping of server options, as in {sync_binlog: 0}")
+    result: Options = {}
+    seen: dict[str, str] = {}
+    for key, value in written.items():
+        try:
+            name = option_name(key)
+            if variable_name(name) in seen:
+                raise ValueError(f"{key!r} repeats {seen[variable_name(name)]!r}; keep one")
+            seen[variable_name(name)] = key
+            result[name] = None if value is None and name not in _SIZES else option_value(name, value)
+        except ValueError as error:
+            raise MistakeError(str(error), key) from error
+    return result

@@ -1,0 +1,1 @@
+"""What a matrix asks for, and what is left to do."""

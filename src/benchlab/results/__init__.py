@@ -1,0 +1,1 @@
+"""The results folder: its layout, and what its raw files say."""

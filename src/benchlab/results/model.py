@@ -1,0 +1,109 @@
+"""What a results folder holds, once read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from benchlab.matrix.schema import Matrix
+
+
+class Status(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    INVALID = "invalid"
+    OOM = "oom"
+    CRASHED = "crashed"
+    TIMEOUT = "timeout"
+    FAILED = "failed"
+
+    @property
+    def is_trouble(self) -> bool:
+        return self not in (Status.OK, Status.SKIPPED)
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """A reason to distrust a measurement that is otherwise `ok`."""
+
+    kind: str
+    text: str
+
+
+# Points of (seconds since the measurement began, value).
+Series = list[tuple[float, float]]
+
+
+class Details:
+    """The bulky parts of a measurement, read only when asked for. What is unknown is empty."""
+
+    def series(self) -> dict[str, Series]:
+        """By name: tps, qps, latency_ms, rss_bytes, vsz_bytes."""
+        return {}
+
+    def mutex_waits(self) -> dict[str, Series]:
+        """Waits per second by mutex or lock, the most contended first."""
+        return {}
+
+    def folded_stacks(self) -> dict[str, int]:
+        """Samples by call stack, written `outer;inner`."""
+        return {}
+
+    def top_symbols(self) -> list[tuple[str, float]]:
+        """Symbols with their share of the samples, the largest first."""
+        return []
+
+    def proof(self) -> list[Mapping[str, Any]]:
+        """Checks, each with `subject`, `asked`, `got`, `holds` and `note`."""
+        return []
+
+    def status_changes(self) -> dict[str, int]:
+        return {}
+
+    def server_variables(self) -> dict[str, str]:
+        return {}
+
+    def my_cnf(self) -> str:
+        return ""
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """One cell in one round on one host."""
+
+    host: str
+    round: int | None  # None: an imported repeat, which pairs with nothing
+    cell: Mapping[str, str]  # the axes that name it, `workload` and `threads` among them
+    status: Status
+    reason: str = ""
+    implied: Mapping[str, str] = field(default_factory=dict)  # axes that follow from its config or options
+    metrics: Mapping[str, float] = field(default_factory=dict)  # by export column; unknown ones are absent
+    notes: Mapping[str, str] = field(default_factory=dict)  # allocator_loaded, server_version and the like
+    doubts: tuple[Doubt, ...] = ()
+    proven: bool = True  # False for imported logs
+    attempt: int = 1
+    details: Details = field(default_factory=Details, compare=False)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {**self.implied, **self.cell}
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    name: str
+    measurements: list[Measurement]  # the latest attempt at each
+    matrix: Matrix | None = None  # None: imported logs only
+    facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by host
+    problems: list[str] = field(default_factory=list)  # damaged files, each named
+
+    @property
+    def smoke(self) -> bool:
+        return self.matrix is not None and self.matrix.smoke
+
+    @property
+    def host_is_axis(self) -> bool:
+        """False when rounds were dealt out among like hosts, which then count as one."""
+        return self.matrix is None or self.matrix.hosts == "each"
