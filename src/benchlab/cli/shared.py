@@ -10,12 +10,16 @@ from rich.console import Console
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
-MatrixArgument = Annotated[str, typer.Argument(metavar="MATRIX", help="A matrix file, or a shipped one by name.")]
+MatrixArgument = Annotated[
+    str, typer.Argument(metavar="MATRIX", help="A matrix file, or a shipped one by name.")
+]
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")]
 InventoryOption = Annotated[
     list[str] | None, typer.Option("--inventory", "-i", metavar="INV", help="An Ansible inventory.")
 ]
-SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=YAML", help="Override a matrix key.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=YAML", help="Override a matrix key.")
+]
 SmokeOption = Annotated[bool, typer.Option("--smoke", help="Shrink the matrix, to find mistakes in minutes.")]
 
 

@@ -83,7 +83,9 @@ def read(path: Path) -> Document:
         raise BadInputError(f"{path}: a matrix file may be 1 MB at most")
     document = parse(data, str(path))
     if not isinstance(document.content, dict):
-        raise BadInputError(f"{path}:1: a matrix is a mapping with at least `builds:`; `benchlab init` writes one")
+        raise BadInputError(
+            f"{path}:1: a matrix is a mapping with at least `builds:`; `benchlab init` writes one"
+        )
     return document
 
 
@@ -148,7 +150,9 @@ def _mapping(node: yaml.MappingNode, path: KeyPath, document: Document, depth: i
     for key, value in node.value:
         place = _place(key, document)
         if not isinstance(key, yaml.ScalarNode):
-            raise BadInputError(f"{place}: a key must be plain text; put quotes around text that has {{{{ }}}}")
+            raise BadInputError(
+                f"{place}: a key must be plain text; put quotes around text that has {{{{ }}}}"
+            )
         if key.tag.endswith(":merge"):
             for part in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                 if not isinstance(part, yaml.MappingNode):

@@ -50,7 +50,9 @@ class Config(Section):
 class Dataset(Section):
     tables: Annotated[Count, Field(ge=1, le=10_000)] = 4
     rows: Annotated[Count, Field(ge=1, le=2**31 - 1)] = 100_000
-    distribution: Annotated[str, BeforeValidator(lambda v: one_of("distribution", v, DISTRIBUTIONS))] = "uniform"
+    distribution: Annotated[str, BeforeValidator(lambda v: one_of("distribution", v, DISTRIBUTIONS))] = (
+        "uniform"
+    )
     loaded_by: Name | None = None
 
 
@@ -126,8 +128,12 @@ class Matrix(Section):
     grace: Annotated[Seconds, Field(ge=1)] = 60
     rounds: Annotated[Rounds, BeforeValidator(_rounds)] = Rounds(min=3, max=3)
     seed: Annotated[int, BeforeValidator(str)] = 1
-    baseline: Annotated[dict[str, str], BeforeValidator(lambda v: axes.single_values(v))] = Field(default_factory=dict)
-    hosts: Annotated[Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))] = "each"
+    baseline: Annotated[dict[str, str], BeforeValidator(lambda v: axes.single_values(v))] = Field(
+        default_factory=dict
+    )
+    hosts: Annotated[
+        Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))
+    ] = "each"
     mutex_waits: Switch = False
     profile: Switch = False
     smoke: Switch = False

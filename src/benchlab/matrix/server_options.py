@@ -15,7 +15,9 @@ _OUTSIDE_SNAPSHOT = "all of the server's files must be in its data folder, which
 _RESERVED = {
     "malloc_lib": "choose it with the `allocator` axis",
     **dict.fromkeys(("networking", "port", "bind_address"), "use `client: {connection: tcp}`"),
-    **dict.fromkeys(("basedir", "datadir", "socket", "pid_file", "log_error", "user", "daemonize"), _LAB_MANAGES),
+    **dict.fromkeys(
+        ("basedir", "datadir", "socket", "pid_file", "log_error", "user", "daemonize"), _LAB_MANAGES
+    ),
     **dict.fromkeys(
         (
             "innodb_data_home_dir",

@@ -39,7 +39,9 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
 
 
 Version = Annotated[Text, _matching(r"\d+(\.\d+)*(-[\w.]+)*", "a version such as 8.4.2 or 8.4.11-11")]
-Sha256 = Annotated[Text, _matching(r"[0-9a-fA-F]{64}", "a SHA-256 sum (64 hex digits)"), AfterValidator(str.lower)]
+Sha256 = Annotated[
+    Text, _matching(r"[0-9a-fA-F]{64}", "a SHA-256 sum (64 hex digits)"), AfterValidator(str.lower)
+]
 Url = Annotated[Text, _matching(r"(https?|file)://\S+", "an http, https or file address")]
 HostPath = Annotated[Text, _matching(r"/.*", "an absolute path on the benchmark host")]
 GitName = Annotated[Text, _matching(r"[^-].*", "a git repository or ref")]
@@ -51,7 +53,9 @@ def _check_source_keys(entry: Section, source: str, table: dict[str, tuple[set[s
     for key in sorted(set().union(*(n | o for n, o in table.values())) - needed - optional):
         if getattr(entry, key):
             takers = " or ".join(name for name, (n, o) in table.items() if key in n | o)
-            raise MistakeError(f"`source: {source}` takes no {key}; remove it, or set source to {takers}", key)
+            raise MistakeError(
+                f"`source: {source}` takes no {key}; remove it, or set source to {takers}", key
+            )
     for key in sorted(needed):
         if not getattr(entry, key):
             raise MistakeError(f"`source: {source}` needs `{key}`")
@@ -59,7 +63,8 @@ def _check_source_keys(entry: Section, source: str, table: dict[str, tuple[set[s
 
 class Build(Section):
     flavor: Annotated[
-        Literal["mysql", "percona", "mariadb", "facebook"], BeforeValidator(lambda v: one_of("flavor", v, FLAVORS))
+        Literal["mysql", "percona", "mariadb", "facebook"],
+        BeforeValidator(lambda v: one_of("flavor", v, FLAVORS)),
     ]
     source: Annotated[
         Literal["vendor", "url", "distro", "conda", "git", "path"],
@@ -111,7 +116,11 @@ class Allocator(Section):
     def _source_from_keys(cls, written: object) -> object:
         if not isinstance(written, dict) or "source" in written:
             return written
-        implied = [source for key, source in (("path", "path"), ("url", "url"), ("version", "vendor")) if key in written]
+        implied = [
+            source
+            for key, source in (("path", "path"), ("url", "url"), ("version", "vendor"))
+            if key in written
+        ]
         return {**written, "source": implied[0]} if implied else written
 
     @model_validator(mode="after")

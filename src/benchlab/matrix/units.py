@@ -45,7 +45,9 @@ def share(value: object) -> float:
     text = str(value).strip()
     amount = _scaled(text, "(%)?", {"": 100, "%": 1}, "a percentage such as 2%") / 100
     if not 0 < amount < 1:
-        raise ValueError(f"{value!r} must lie between 0% and 100%; write a percentage with its sign, as in 2%")
+        raise ValueError(
+            f"{value!r} must lie between 0% and 100%; write a percentage with its sign, as in 2%"
+        )
     return float(amount)
 
 
