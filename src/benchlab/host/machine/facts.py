@@ -1,0 +1,115 @@
+"""What is recorded about a host with its results. Reading it needs no privileges."""
+
+from __future__ import annotations
+
+import platform
+import re
+from pathlib import Path
+
+from ..lab import Json
+from . import kernel_files, knobs, storage
+from .kernel_files import CPU_FOLDER
+
+# What board makers leave in the DMI fields that a system builder should have filled in.
+_UNFILLED = re.compile(r"to be filled|default string|system (manufacturer|product name)", re.IGNORECASE)
+
+
+def gather(data_folder: Path, system_root: Path = Path("/")) -> Json:
+    """The host's facts, with None for each that is unknown. `data_folder` need not exist yet."""
+    return {
+        **_system(system_root),
+        **_processors(system_root),
+        **{knob: knobs.read(knob, system_root) for knob in knobs.KNOBS},
+        "thp_defrag": kernel_files.selected(system_root / knobs.THP_FOLDER / "defrag"),
+        **_memory(system_root),
+        "open_files_limit": _open_files_limit(system_root),
+        "somaxconn": kernel_files.number(system_root / "proc/sys/net/core/somaxconn"),
+        **storage.describe(data_folder, system_root),
+    }
+
+
+def topology(system_root: Path) -> list[dict[str, int]]:
+    """The CPUs that are online and allowed to this process. A core goes by its lowest CPU."""
+    online = kernel_files.online_cpus(system_root)
+    status = kernel_files.fields(system_root / "proc/self/status")
+    allowed = set(kernel_files.cpu_list(status.get("Cpus_allowed_list")) or online)
+    nodes = {
+        cpu: int(path.parent.name.removeprefix("node"))
+        for path in system_root.glob("sys/devices/system/node/node[0-9]*/cpulist")
+        for cpu in kernel_files.cpu_list(kernel_files.text(path))
+    }
+
+    def place(cpu: int) -> dict[str, int]:
+        folder = system_root / CPU_FOLDER / f"cpu{cpu}/topology"
+        # core_id would not do: it repeats from one die of a socket to the next.
+        siblings = kernel_files.cpu_list(kernel_files.text(folder / "thread_siblings_list"))
+        socket = kernel_files.number(folder / "physical_package_id") or 0
+        return {"cpu": cpu, "core": min(siblings, default=cpu), "socket": socket, "node": nodes.get(cpu, 0)}
+
+    return [place(cpu) for cpu in online if cpu in allowed]
+
+
+def _system(system_root: Path) -> Json:
+    written = kernel_files.fields(system_root / "etc/os-release", "=")
+    release = {name: value.strip("\"'") for name, value in written.items()}
+    return {
+        "os_id": release.get("ID"),
+        "os_version": release.get("VERSION_ID"),
+        "os_like": release.get("ID_LIKE", "").split(),
+        "os_name": release.get("PRETTY_NAME"),
+        "arch": platform.machine(),
+        "kernel": platform.release(),
+        "libc": platform.libc_ver()[1] or None,
+        "vendor": _dmi(system_root, "sys_vendor", "board_vendor"),
+        "model": _dmi(system_root, "product_name", "board_name"),
+    }
+
+
+def _dmi(system_root: Path, *names: str) -> str | None:
+    values = (kernel_files.text(system_root / "sys/class/dmi/id" / name) for name in names)
+    return next((value for value in values if value and not _UNFILLED.match(value)), None)
+
+
+def _processors(system_root: Path) -> Json:
+    cpus = topology(system_root)
+
+    def count(key: str) -> int | None:
+        return len({cpu[key] for cpu in cpus}) or None
+
+    return {
+        "cpu_model": kernel_files.fields(system_root / "proc/cpuinfo").get("model name"),
+        "cpu_count": count("cpu"),
+        "sockets": count("socket"),
+        "cores": count("core"),
+        "numa_nodes": count("node"),
+        "topology": cpus,
+    }
+
+
+def _memory(system_root: Path) -> Json:
+    meminfo = kernel_files.fields(system_root / "proc/meminfo")
+    sizes = {name: int(value.split()[0]) * 1024 for name, value in meminfo.items() if value.endswith("kB")}
+    total = sizes.get("MemTotal")
+    return {
+        "memory_bytes": total and min([total, *_cgroup_limits(system_root)]),
+        "swap_bytes": sizes.get("SwapTotal"),
+        "hugepage_bytes": sizes.get("Hugepagesize"),
+    }
+
+
+def _cgroup_limits(system_root: Path) -> list[int]:
+    """The memory limits of our control group and of those above it, under cgroup v1 or v2."""
+    files: list[Path] = []
+    for line in kernel_files.lines(system_root / "proc/self/cgroup"):
+        _, controllers, path = line.split(":", 2)
+        if controllers == "" or "memory" in controllers.split(","):
+            group = Path(path.lstrip("/"))
+            top, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
+            files += [system_root / "sys/fs/cgroup" / top / each / name for each in (group, *group.parents)]
+    return [limit for limit in map(kernel_files.number, files) if limit is not None]
+
+
+def _open_files_limit(system_root: Path) -> int | None:
+    limits = kernel_files.text(system_root / "proc/self/limits") or ""
+    match = re.search(r"Max open files +\S+ +(\d+)", limits)
+    return int(match[1]) if match else None
