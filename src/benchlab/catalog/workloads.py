@@ -1,6 +1,18 @@
 """The built-in workloads, and the schemas that they run on."""
 
+import difflib
+import re
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import resources
+
+from benchlab.catalog.workload_table import DBSTRESS, MICROBENCHMARKS, RECIPES, SBTEST, Recipe
+
+ALL_MICROBENCHMARKS = "microbenchmarks"
+HISTORY_PER_OBJECT = 20
+# Bytes on InnoDB, indexes and free space in pages included.
+SBTEST_ROW_BYTES = 250
+DBSTRESS_OBJECT_BYTES = 4000  # with its history
 
 
 @dataclass(frozen=True)
@@ -36,17 +48,94 @@ class Workload:
 
 def workload_names() -> list[str]:
     """Every name that `expand` takes, for suggesting the nearest one."""
-    raise NotImplementedError
+    return list(dict.fromkeys([*RECIPES, ALL_MICROBENCHMARKS, *MICROBENCHMARKS]))
 
 
 def expand(name: str) -> list[str]:
     """The workloads that a name stands for, each in its one spelling. Raises ValueError."""
-    raise NotImplementedError
+    if name.strip().lower() == ALL_MICROBENCHMARKS:
+        return list(MICROBENCHMARKS)
+    base, size = _parse(name)
+    return [base if size is None else f"{base}_range={size}"]
 
 
 def workload(name: str, tables: int, rows: int) -> Workload:
-    raise NotImplementedError
+    base, size = _parse(name)
+    recipe = RECIPES[base]
+    size = size or recipe.default_range
+    options = _size_options(recipe.schema, tables, rows) | ({"range-size": str(size)} if size else {})
+    return Workload(
+        name=expand(name)[0],
+        script=_script(recipe.script, options | recipe.options),
+        schema=recipe.schema,
+        writes=recipe.writes,
+        changes_row_count=recipe.changes_row_count,
+        prepared_per_thread=recipe.prepared_per_table * tables + recipe.prepared_once,
+        rows_per_event=_most_rows_read(recipe, size or 0, rows),
+    )
 
 
 def schema(name: str, tables: int, rows: int, engine: str) -> Schema:
-    raise NotImplementedError
+    options = _size_options(name, tables, rows) | {"mysql-storage-engine": engine}
+    if name == SBTEST:
+        counts = {f"sbtest{number}": rows for number in range(1, tables + 1)}
+        script = _script("oltp_read_write", options)
+        return Schema(name, script, counts, load_threads=tables, size_bytes=tables * rows * SBTEST_ROW_BYTES)
+    if name == DBSTRESS:
+        counts = {
+            "zone": 10,
+            "section": 100,
+            "stat": 1000,
+            "object": rows,
+            "history": rows * HISTORY_PER_OBJECT,
+        }
+        script = _script("dbstress.lua", options)
+        return Schema(name, script, counts, load_threads=2, size_bytes=rows * DBSTRESS_OBJECT_BYTES)
+    raise ValueError(f"no built-in schema is named {name!r}")
+
+
+def _parse(name: str) -> tuple[str, int | None]:
+    """A name's recipe, and its range if one is written and has an effect."""
+    base, *written = re.split(r"[-_.]range\s*=", name.strip().lower(), maxsplit=1)
+    base = base.replace("_", "-")
+    if base not in RECIPES:
+        nearest = difflib.get_close_matches(base, [*RECIPES, ALL_MICROBENCHMARKS], n=1)
+        mend = f"did you mean {nearest[0]!r}?" if nearest else "docs/workloads.md lists them"
+        raise ValueError(f"unknown workload {name!r}; {mend}")
+    if not written:
+        return base, None
+    recipe = RECIPES[base]
+    size = _range_size(written[0])
+    if recipe.default_range is None:
+        if size != recipe.unused_range:
+            raise ValueError(f"{base} takes no range; write {base!r}")
+        return base, None
+    if not 1 <= size <= recipe.longest_range:
+        raise ValueError(f"the range in {name!r} must be a whole number from 1 to {recipe.longest_range}")
+    return base, size
+
+
+def _range_size(written: str) -> int:
+    """0 for what is no whole number."""
+    match = re.fullmatch(r"([0-9]{1,12})([km]?)", written.strip().replace("_", ""))
+    return int(match[1]) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]] if match else 0
+
+
+def _size_options(schema_name: str, tables: int, rows: int) -> dict[str, str]:
+    if schema_name == DBSTRESS:
+        return {"objects": str(rows)}
+    return {"tables": str(tables), "table-size": str(rows)}
+
+
+def _most_rows_read(recipe: Recipe, size: int, rows: int) -> int:
+    return rows if recipe.scans_table else min(size, rows) * 4  # an event reads at most four ranges
+
+
+def _script(name: str, options: dict[str, str]) -> Script:
+    own_files = (name, "statements.lua") if name.endswith(".lua") else ()
+    return Script(name, options, {file: _lua_text(file) for file in own_files})
+
+
+@cache
+def _lua_text(file: str) -> str:
+    return (resources.files("benchlab.catalog") / "lua" / file).read_text(encoding="utf-8")
