@@ -1,0 +1,11 @@
+---
+- name: Inspect the allocators
+  ansible.builtin.import_role:
+    name: software
+  vars:
+    software_kind: allocator
+    software_install: false
+
+- name: Note what is known of the allocators
+  ansible.builtin.set_fact:
+    allocator_installed: "{{ software_found.installed }}"

@@ -1,0 +1,48 @@
+---
+- name: Fetch to the control node {{ software_piece.folder }}
+  benchlab_software:
+    do: fetch
+    piece: "{{ software_piece }}"
+  register: software_fetched
+  when: software_piece.fetch is not none
+
+- name: Copy to the host {{ software_piece.folder }}
+  ansible.builtin.copy:
+    src: "{{ software_fetched.archive }}"
+    dest: "{{ software_found.uploads }}/"
+    decrypt: false
+    mode: "0644"
+    directory_mode: "0755"
+  when: software_piece.fetch is not none
+
+- name: Install the piece whole or not at all
+  block:
+    - name: Unpack {{ software_piece.folder or software_piece.path }}
+      benchlab_install:
+        do: stage
+        root: "{{ lab_host_survey.root }}"
+        given:
+          piece: "{{ software_piece }}"
+          archive: "{{ software_fetched.archive | default(none) }}"
+      register: software_staged
+
+    - name: Install the libraries or compilers that it needs
+      ansible.builtin.include_role:
+        name: packages
+      vars:
+        packages_names: "{{ software_staged.packages }}"
+      when: software_staged.packages | length > 0
+
+    - name: Compile if need be, check and install {{ software_piece.folder or software_piece.path }}
+      benchlab_install:
+        do: finish
+        root: "{{ lab_host_survey.root }}"
+        given:
+          piece: "{{ software_piece }}"
+
+  rescue:
+    - name: Install {{ software_piece.folder or software_piece.path }}
+      benchlab_software:
+        do: give_up
+        piece: "{{ software_piece }}"
+        cause: "{{ ansible_failed_result.msg }}"

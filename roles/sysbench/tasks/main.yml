@@ -1,0 +1,15 @@
+---
+- name: Install sysbench
+  ansible.builtin.import_role:
+    name: software
+  vars:
+    software_kind: sysbench
+    software_install: true
+    software_sysbench:
+      source: "{{ sysbench_source }}"
+      repo: "{{ sysbench_repo }}"
+      ref: "{{ sysbench_ref }}"
+
+- name: Note what is known of sysbench
+  ansible.builtin.set_fact:
+    sysbench_installed: "{{ software_found.installed.sysbench | default({}) }}"

@@ -1,0 +1,77 @@
+"""Resolves a git ref, and packs its commit, with submodules, as a source tarball."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from benchlab.control.software.cache import pack
+from benchlab.errors import LabError
+from benchlab.naming import digest
+from benchlab.paths import cache_folder
+
+
+def resolve(repo: str, ref: str, follow_branches: bool) -> str:
+    """The commit that a ref names. A tag or commit that was seen before needs no network."""
+    with _clone(repo) as clone:
+        names = (f"refs/tags/{ref}", f"refs/remotes/origin/{ref}", ref)
+        tag, branch, commit = (_commit(clone, name) for name in names)
+        if not (tag or branch or commit) or (branch and not tag and follow_branches):
+            _git(clone, "fetch", "--quiet", "--tags", "--force", "--prune", "origin")
+            tag, branch, commit = (_commit(clone, name) for name in names)
+    found = tag or branch or commit
+    if not found:
+        raise LabError(f"{repo} has no branch, tag or commit {ref!r}")
+    return found
+
+
+def make(archive: Path, repo: str, commit: str) -> None:
+    with _clone(repo) as clone:
+        _git(clone, "checkout", "--quiet", "--force", "--detach", commit)
+        _git(clone, "submodule", "--quiet", "sync", "--recursive")
+        _git(clone, "submodule", "--quiet", "update", "--init", "--recursive", "--force")
+        _git(clone, "clean", "-ffdxq")
+        pack(clone, archive, leave_out=(".git",))
+
+
+@contextmanager
+def _clone(repo: str) -> Iterator[Path]:
+    clone = cache_folder() / "git" / digest(repo)
+    clone.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(clone.with_suffix(".lock")):
+        if not clone.exists():
+            # Not `git clone`: a first fetch that is cut off must leave something that the next can use.
+            fresh = clone.with_suffix(".new")
+            _git(clone.parent, "init", "--quiet", str(fresh))
+            _git(fresh, "config", "remote.origin.url", repo)
+            _git(fresh, "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
+            fresh.rename(clone)
+        yield clone
+
+
+def _commit(clone: Path, name: str) -> str:
+    return _run(clone, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").stdout.strip()
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    done = _run(folder, *arguments)
+    if done.returncode:
+        raise LabError(f"git {arguments[0]} failed: {done.stderr.strip()[-600:]}")
+
+
+def _run(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            ["git", "-C", folder, *arguments],
+            env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+    except FileNotFoundError:
+        raise LabError("`source: git` needs git on the control node") from None

@@ -1,0 +1,58 @@
+"""The steps of the benchlab_software action."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib import import_module
+
+from benchlab.control.software import cache
+from benchlab.control.software.pieces import Target, allocator_piece, build_piece, sysbench_piece
+from benchlab.errors import LabError
+from benchlab.host.install.piece import Piece
+from benchlab.host.lab import Json
+from benchlab.matrix.schema import Matrix
+
+
+def plan(kind: str, study: Json, sysbench: Json, **target: object) -> Json:
+    """The pieces of one kind that a study needs on a host."""
+    host = Target(**target)  # type: ignore[arg-type]
+    if kind == "sysbench":
+        with _blaming("sysbench"):
+            return {"pieces": [asdict(sysbench_piece(**sysbench, profile=study["profile"], target=host))]}
+    matrix = Matrix.model_validate_json(study["matrix"])
+    pieces = []
+    for name in study[f"{kind}s"]:
+        with _blaming(f"{kind} {name}"):
+            if kind == "build":
+                pieces.append(build_piece(name, matrix.builds[name], host))
+            else:
+                pieces.append(allocator_piece(name, matrix.allocator(name), host))
+    return {"pieces": [asdict(piece) for piece in pieces]}
+
+
+def fetch(piece: Json) -> Json:
+    """The piece's archive on the control node, checked."""
+    recipe = dict(piece["fetch"])
+    # On demand, since py-rattler is slow to load and most runs fetch nothing.
+    maker = import_module(f"{__package__}.{recipe.pop('how')}")
+    with _blaming(Piece(**piece).label):
+        return {"archive": str(cache.cached(piece["fetch"], lambda archive: maker.make(archive, **recipe)))}
+
+
+def give_up(piece: Json, cause: str) -> Json:
+    """Fail. A download that the matrix does not pin may be the cause, so the next run fetches it afresh."""
+    recipe = piece["fetch"]
+    if recipe and recipe["how"] == "download" and not recipe["sha256"]:
+        cache.archive_path(recipe).unlink(missing_ok=True)
+    raise LabError(cause)
+
+
+@contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except (LabError, OSError) as error:
+        raise LabError(f"{label}: {error}") from None
+
+
+STEPS: dict[str, Callable[..., Json]] = {"plan": plan, "fetch": fetch, "give_up": give_up}

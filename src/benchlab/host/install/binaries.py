@@ -1,0 +1,66 @@
+"""What can be learned of a program or library from its file."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ..lab import HostError, Json, Lab, read_json, write_json
+from .commands import attempt
+
+_MACHINES = {3: "32-bit x86", 21: "ppc64", 22: "s390x", 40: "32-bit Arm", 62: "x86_64", 183: "aarch64"}
+
+
+def _machine(file: Path) -> str | None:
+    with file.open("rb") as opened:
+        header = opened.read(20)
+    if not header.startswith(b"\x7fELF") or len(header) < 20:
+        return None
+    number = int.from_bytes(header[18:20], "little" if header[5] == 1 else "big")
+    return _MACHINES.get(number, f"ELF machine {number}")
+
+
+def check_architecture(file: Path) -> None:
+    built_for, host = _machine(file), _machine(Path(sys.executable))
+    if built_for not in (None, host):
+        raise HostError(
+            f"{file.name} is built for another architecture: {built_for}, and this host is {host}"
+        )
+
+
+def missing_libraries(file: Path, library_path: str | None = None) -> list[str]:
+    _, listed, _ = attempt("ldd", file, LD_LIBRARY_PATH=library_path or "")
+    return sorted(set(re.findall(r"(\S+) => not found", listed)))
+
+
+def remembered(lab: Lab, file: Path, learn: Callable[[], Json]) -> Json:
+    """`learn()` and the file's sha256, worked out again only when the file has changed."""
+    status = file.stat()
+    # ctime catches a change in place that keeps the size and restores mtime.
+    signature = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    note = lab.state / "binaries" / f"{hashlib.sha256(bytes(file)).hexdigest()[:16]}.json"
+    known: Json | None = read_json(note)
+    if known and known["signature"] == signature:
+        return known
+    known = {**learn(), "sha256": _sha256(file), "signature": signature}
+    if not lab.check_mode:
+        note.parent.mkdir(parents=True, exist_ok=True)
+        write_json(note, known)
+    return known
+
+
+def _sha256(file: Path) -> str:
+    digest = hashlib.sha256()
+    with file.open("rb") as opened:
+        while block := opened.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def is_version(asked: str, reported: str) -> bool:
+    """Whether the numbers before any dash agree, as far as they were asked for: 8.4.2 is 8.4, not 8.4.20."""
+    wanted = asked.partition("-")[0].split(".")
+    return reported.partition("-")[0].split(".")[: len(wanted)] == wanted

@@ -1,0 +1,108 @@
+"""Compiles a server with CMake, and an allocator or sysbench with autotools."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from ..lab import HostError, Lab
+from .piece import Piece
+
+_BYTES_PER_JOB = 2 << 30
+
+# WITH_JEMALLOC and WITH_TCMALLOC stay off: an allocator that is linked in cannot be varied.
+_MYSQL_OPTIONS = (
+    "-DWITH_ZLIB=bundled",
+    "-DWITH_NUMA=ON",
+    "-DWITH_ROUTER=OFF",
+    "-DMYSQL_MAINTAINER_MODE=0",
+    "-DFORCE_UNSUPPORTED_COMPILER=ON",
+)
+_CMAKE_OPTIONS = {
+    "mysql": _MYSQL_OPTIONS,
+    "percona": (*_MYSQL_OPTIONS, "-DWITH_ROCKSDB=ON", "-DWITH_AUTHENTICATION_LDAP=OFF"),
+    "facebook": (*_MYSQL_OPTIONS, "-DWITH_LZ4=system", "-DWITH_ZSTD=system"),
+    "mariadb": ("-DMYSQL_MAINTAINER_MODE=NO", "-DWITH_JEMALLOC=no"),
+}
+_TELLING = re.compile(r"CMake Error|\berror:|undefined reference|\*\*\* |Killed|No space left|not found$")
+
+
+def is_source(piece: Piece, tree: Path) -> bool:
+    marks = ("CMakeLists.txt",) if piece.kind == "build" else ("configure", "configure.ac")
+    return any((tree / mark).is_file() for mark in marks)
+
+
+def compile_source(lab: Lab, piece: Piece, source: Path, work: Path) -> Path:
+    """Compile for the piece's final place, and return the folder to move there."""
+    prefix, destination = piece.home(lab), work / "installed"
+    steps = (_cmake_steps if piece.kind == "build" else _autotools_steps)(piece, source, prefix)
+    log = lab.root / "logs" / f"{piece.folder}.log"
+    log.parent.mkdir(exist_ok=True)
+    # The ceiling keeps a build's version stamp from coming out of a repository above the lab's root.
+    env = {**os.environ, "LC_ALL": "C", "GIT_CEILING_DIRECTORIES": str(work)}
+    with log.open("wb", buffering=0) as file:
+        for step in steps:
+            file.write(f"$ {' '.join(step)}\n".encode())
+            start = file.tell()
+            if step is steps[-1]:
+                env["DESTDIR"] = str(destination)
+            if subprocess.call(step, cwd=source, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file):
+                lines = _telling_lines(log.read_bytes()[start:].decode(errors="replace"))
+                raise HostError(f"compiling failed:\n{lines}\nThe whole log is {log} on the host.")
+    return destination / prefix.relative_to("/")
+
+
+def _jobs() -> int:
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_JOB))
+
+
+def _cmake_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]]:
+    # The tree's own name is unknown, so the objects' folder is named after it.
+    objects = f"{source}.objects"
+    options = [
+        "-DCMAKE_BUILD_TYPE=Release",
+        "-DWITH_SSL=system",
+        "-DWITH_UNIT_TESTS=OFF",
+        "-DINSTALL_MYSQLTESTDIR=",
+    ]
+    options += _CMAKE_OPTIONS[piece.product]
+    if (source / "cmake/boost.cmake").is_file() and not (source / "extra/boost").is_dir():
+        options += [f"-DWITH_BOOST={source / 'boost'}", "-DDOWNLOAD_BOOST=ON"]
+    return [
+        [
+            "cmake",
+            "-S",
+            str(source),
+            "-B",
+            objects,
+            *options,
+            *piece.options,
+            f"-DCMAKE_INSTALL_PREFIX={prefix}",
+        ],
+        ["cmake", "--build", objects, "--parallel", str(_jobs())],
+        ["cmake", "--install", objects],
+    ]
+
+
+def _autotools_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]]:
+    generate = ["autoconf"] if piece.product == "jemalloc" else ["sh", "autogen.sh"]
+    options = ["--enable-minimal"] if piece.product == "tcmalloc" else []
+    build, install = (
+        ("build_lib_shared", "install_lib_shared") if piece.product == "jemalloc" else ("all", "install")
+    )
+    return [
+        *([] if (source / "configure").is_file() else [generate]),
+        ["./configure", *options, *piece.options, f"--prefix={prefix}"],
+        ["make", f"--jobs={_jobs()}", build],
+        ["make", install],
+    ]
+
+
+def _telling_lines(printed: str) -> str:
+    """The first error and what follows it: later ones are mostly its echoes."""
+    lines = [line[:300] for line in printed.splitlines() if line.strip()]
+    first = next((index for index, line in enumerate(lines) if _TELLING.search(line)), max(0, len(lines) - 8))
+    return "\n".join(lines[first : first + 8])

@@ -1,0 +1,150 @@
+"""Finds the parts of a server build, and checks that it is what the matrix calls it."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from pathlib import Path
+
+from ..installed import InstalledBuild
+from ..lab import HostError, Json, Lab
+from . import binaries
+from .commands import attempt, output
+from .piece import Piece
+
+_PROGRAM_FOLDERS = ("bin", "sbin", "libexec", "scripts")
+_PLUGIN_FOLDERS = (
+    "lib/plugin",
+    "lib/mysql/plugin",
+    "lib64/plugin",
+    "lib64/mysql/plugin",
+    "lib64/mariadb/plugin",
+    "plugin_output_directory",
+)
+_MESSAGE_FOLDERS = ("share", "share/mysql", "share/mariadb", "share/percona-server", "share/mysql-8.0")
+
+
+def _program(basedir: Path, *names: str) -> Path | None:
+    paths = (basedir / folder / name for name in names for folder in _PROGRAM_FOLDERS)
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _locate(home: Path) -> tuple[Path, Path]:
+    """The basedir and mysqld of a build, given either."""
+    if home.is_file():
+        mysqld = home.resolve()
+        return mysqld.parent.parent, mysqld
+    if not home.exists():
+        raise HostError(f"{home} does not exist on the host")
+    for basedir in (home, home / "usr"):
+        if found := _program(basedir, "mariadbd", "mysqld"):
+            return basedir.resolve(), found.resolve()
+    raise HostError("there is no mysqld or mariadbd in its bin, sbin or libexec folder")
+
+
+def _plugin_dir(basedir: Path) -> Path | None:
+    return next((basedir / name for name in _PLUGIN_FOLDERS if (basedir / name).is_dir()), None)
+
+
+def _links(lab: Lab) -> Path:
+    return lab.tools / "libaio"
+
+
+def _renamed_libaio() -> Path | None:
+    """Debian 13 and Ubuntu 24.04 renamed libaio.so.1; on 64-bit hosts it is the same library."""
+    return next(Path("/usr/lib").glob("*64*-linux-gnu/libaio.so.1t64"), None)
+
+
+def wants_libaio_link(lab: Lab, home: Path) -> bool:
+    return _renamed_libaio() is not None and "libaio.so.1" in _lacking(lab, _locate(home)[1])[0]
+
+
+def link_libaio(lab: Lab) -> None:
+    renamed, link = _renamed_libaio(), _links(lab) / "libaio.so.1"
+    if renamed and not link.is_symlink():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(renamed)
+
+
+def _lacking(lab: Lab, mysqld: Path) -> tuple[list[str], str | None]:
+    """The libraries that mysqld cannot find, and the library path with which it finds the rest."""
+    binaries.check_architecture(mysqld)
+    lacking = binaries.missing_libraries(mysqld)
+    if "libaio.so.1" in lacking and (_links(lab) / "libaio.so.1").exists():
+        return binaries.missing_libraries(mysqld, str(_links(lab))), str(_links(lab))
+    return lacking, None
+
+
+def library_packages(lab: Lab, piece: Piece, home: Path) -> list[str]:
+    """The packages that hold libraries which the server, or its MyRocks, cannot find."""
+    basedir, mysqld = _locate(home)
+    lacking, library_path = _lacking(lab, mysqld)
+    plugin_dir = _plugin_dir(basedir)
+    if plugin_dir and (plugin_dir / "ha_rocksdb.so").is_file():
+        lacking += binaries.missing_libraries(plugin_dir / "ha_rocksdb.so", library_path)
+    return [piece.libraries[name] for name in lacking if name in piece.libraries]
+
+
+def describe(lab: Lab, piece: Piece, home: Path) -> InstalledBuild:
+    basedir, mysqld = _locate(home)
+    lacking, library_path = _lacking(lab, mysqld)
+    if lacking:
+        raise HostError(f"{mysqld.name} needs {', '.join(lacking)}, which this host lacks")
+    plugin_dir = _plugin_dir(basedir)
+    messages = (basedir / name for name in _MESSAGE_FOLDERS)
+    messages_dir = next((folder for folder in messages if (folder / "english/errmsg.sys").is_file()), None)
+    known = binaries.remembered(lab, mysqld, lambda: _ask(mysqld, basedir, messages_dir, library_path))
+    version: str = known["banner"].split()[0]
+    _check_label(piece, version, known["banner"])
+    return {
+        "version": version,
+        "mysqld": str(mysqld),
+        "sha256": known["sha256"],
+        "basedir": str(basedir),
+        "plugin_dir": _text(plugin_dir),
+        "messages_dir": _text(messages_dir),
+        "install_db": _text(_program(basedir, "mariadb-install-db", "mysql_install_db")),
+        "upgrade_tool": _text(_program(basedir, "mariadb-upgrade", "mysql_upgrade")),
+        "library_path": library_path,
+        "options": known["options"],
+        "plugins": sorted(plugin.name for plugin in plugin_dir.glob("*.so")) if plugin_dir else [],
+    }
+
+
+def _text(path: Path | None) -> str | None:
+    return str(path) if path else None
+
+
+def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: str | None) -> Json:
+    search = library_path or ""
+    printed = output(mysqld, "--no-defaults", "--version", LD_LIBRARY_PATH=search)
+    banner = re.search(r"\sVer (\d+\.\d+\.\d+.*)", printed)
+    if not banner:
+        raise HostError(f"{mysqld} is not a MySQL server: for --version it prints {printed[:200]!r}")
+    # Even for --help, some servers open their default datadir, which may be that of the host's own MySQL.
+    with tempfile.TemporaryDirectory() as empty:
+        places = [
+            f"--basedir={basedir}",
+            f"--datadir={empty}",
+            f"--lc-messages-dir={messages_dir or basedir}",
+        ]
+        _, printed, errors = attempt(
+            mysqld, "--no-defaults", *places, "--verbose", "--help", LD_LIBRARY_PATH=search
+        )
+    options = {name.replace("-", "_") for name in re.findall(r"^  (?:-\S, )?--([\w-]+)", printed, re.M)}
+    if "datadir" not in options:
+        raise HostError(f"{mysqld} --verbose --help lists no server options: {errors.strip()[-500:]}")
+    return {"banner": banner[1], "options": sorted(options)}
+
+
+def _check_label(piece: Piece, version: str, banner: str) -> None:
+    actual = "mariadb" if "MariaDB" in version else "percona" if "Percona Server" in banner else None
+    if piece.product != actual and (actual or piece.product == "mariadb"):
+        raise HostError(f"the matrix says `flavor: {piece.product}`, but the binary is {banner}")
+    if piece.version is None:
+        return
+    # Percona's release number follows a dash.
+    asked, reported = (re.search(r"^[\d.]+-(\d+)", text) for text in (piece.version, version))
+    other_release = piece.product == "percona" and asked and reported and asked[1] != reported[1]
+    if other_release or not binaries.is_version(piece.version, version):
+        raise HostError(f"the matrix says version {piece.version}, but the binary is {version}")
