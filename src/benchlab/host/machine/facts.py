@@ -19,7 +19,7 @@ def gather(data_folder: Path, system_root: Path = Path("/")) -> Json:
     return {
         **_system(system_root),
         **_processors(system_root),
-        **{knob: knobs.read(knob, system_root) for knob in knobs.KNOBS},
+        **{knob: knobs.read(knob, system_root) for knob in knobs.KNOBS if knob != "smt"},
         "thp_defrag": kernel_files.selected(system_root / knobs.THP_FOLDER / "defrag"),
         **_memory(system_root),
         "open_files_limit": _open_files_limit(system_root),
@@ -72,6 +72,8 @@ def _dmi(system_root: Path, *names: str) -> str | None:
 
 def _processors(system_root: Path) -> Json:
     cpus = topology(system_root)
+    # smt/control, the knob, does not tell the state where the kernel cannot switch it.
+    smt = kernel_files.number(system_root / CPU_FOLDER / "smt/active")
 
     def count(key: str) -> int | None:
         return len({cpu[key] for cpu in cpus}) or None
@@ -82,6 +84,7 @@ def _processors(system_root: Path) -> Json:
         "sockets": count("socket"),
         "cores": count("core"),
         "numa_nodes": count("node"),
+        "smt": None if smt is None else bool(smt),
         "topology": cpus,
     }
 

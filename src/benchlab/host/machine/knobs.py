@@ -23,9 +23,11 @@ class Place:
     meanings: Mapping[str, Value] = field(default_factory=dict)
     parse: Callable[[str], Value] = str
 
-    def files(self, system_root: Path) -> list[str]:
+    def files(self, system_root: Path) -> list[Path]:
         names = dict.fromkeys(self.pattern.format(cpu=cpu) for cpu in kernel_files.online_cpus(system_root))
-        return [name for name in names if kernel_files.text(system_root / name) is not None]
+        # CPUs that share a frequency policy link to the same file.
+        paths = dict.fromkeys((system_root / name).resolve() for name in names)
+        return [path for path in paths if kernel_files.text(path) not in (None, "notimplemented")]
 
     def value(self, word: str) -> Value:
         return self.meanings[word] if word in self.meanings else self.parse(word)
@@ -35,9 +37,9 @@ class Place:
 
 
 _ON_IS_1 = {"1": True, "0": False}
-_SMT_WORDS = {"on": True, "off": False, "forceoff": False, "notsupported": False, "notimplemented": False}
+_SMT_WORDS = {"on": True, "off": False, "forceoff": False, "notsupported": False}
 
-# The first place that the host has is the one that counts.
+# The first place that the host has is the one that counts. SMT leads, since it decides which CPUs exist.
 KNOBS = {
     "smt": [Place(f"{CPU_FOLDER}/smt/control", _SMT_WORDS)],
     "governor": [Place(CPU_FOLDER + "/cpu{cpu}/cpufreq/scaling_governor")],
@@ -57,11 +59,15 @@ def locate(knob: str, system_root: Path) -> Place | None:
     return next((place for place in KNOBS[knob] if place.files(system_root)), None)
 
 
+def write(path: Path, word: str) -> None:
+    path.write_text(word, encoding="utf-8")
+
+
 def read(knob: str, system_root: Path) -> Value | None:
     """The knob's value, or None if the host lacks it. CPUs that differ give `performance,powersave`."""
     place = locate(knob, system_root)
     if place is None:
         return None
-    words = (kernel_files.selected(system_root / name) for name in place.files(system_root))
+    words = map(kernel_files.selected, place.files(system_root))
     values = {place.value(word) for word in words if word is not None}
     return values.pop() if len(values) == 1 else ",".join(sorted(str(value).lower() for value in values))

@@ -1,0 +1,48 @@
+---
+argument_specs:
+  main:
+    short_description: Set a Dell's BIOS through its iDRAC, and read it back
+    description: Runs on the control node and never logs in to the host. A setting of null is left alone.
+    options:
+      dell_bios_address:
+        type: str
+        required: true
+        description: The iDRAC's name or address, with an optional port.
+      dell_bios_username:
+        type: str
+        description: The iDRAC account.
+      dell_bios_password:
+        type: str
+        required: true
+        no_log: true
+        description: Its password.
+      dell_bios_validate_certs:
+        type: bool
+        description: Whether to check the iDRAC's certificate.
+      dell_bios_ca_path:
+        type: path
+        description: A PEM file to check the certificate against.
+      dell_bios_profile:
+        type: str
+        description: SysProfile, such as PerfOptimized or Custom.
+      dell_bios_logical_processors:
+        type: raw
+        description: LogicalProc, true or false.
+      dell_bios_c_states:
+        type: raw
+        description: ProcCStates, true or false. Needs the profile Custom.
+      dell_bios_turbo:
+        type: raw
+        description: ProcTurboMode, true or false. May need the profile Custom.
+      dell_bios_attributes:
+        type: dict
+        description: Further attributes, by Dell's names.
+      dell_bios_reboot:
+        type: bool
+        description: Consent to reboot the host, or to power it on.
+      dell_bios_timeout:
+        type: float
+        description: The longest wait for the BIOS job, in seconds.
+      dell_bios_poll:
+        type: float
+        description: Seconds between looks at the job.

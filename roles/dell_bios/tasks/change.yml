@@ -1,0 +1,46 @@
+---
+- name: Stage the differences
+  when: dell_bios_plan.must_stage
+  community.general.redfish_config: # noqa: args[module]
+    category: Systems
+    command: SetBiosAttributes
+    bios_attributes: "{{ dell_bios_plan.changes }}"
+
+- name: Check that they were staged
+  benchlab_bios:
+    do: staged
+    idrac: "{{ __dell_bios_idrac }}"
+    changes: "{{ dell_bios_plan.changes }}"
+  register: dell_bios_staged
+
+# Staging makes the job on all but old firmware, and a second job is refused.
+- name: Create the BIOS job
+  when: not dell_bios_staged.has_job
+  community.general.idrac_redfish_command: # noqa: args[module]
+    category: Systems
+    command: CreateBiosConfigJob
+
+- name: Wait for the job to be scheduled
+  benchlab_bios:
+    do: scheduled
+    idrac: "{{ __dell_bios_idrac }}"
+    may_reboot: "{{ dell_bios_reboot | bool }}"
+    timeout: "{{ dell_bios_timeout | float }}"
+    poll: "{{ dell_bios_poll | float }}"
+  register: dell_bios_job
+
+- name: Reboot the host
+  when: dell_bios_reboot | bool and dell_bios_job.must_boot
+  community.general.redfish_command: # noqa: args[module]
+    category: Systems
+    command: "{{ dell_bios_job.power_command }}"
+
+- name: Wait for the job and read the settings back
+  when: dell_bios_reboot | bool
+  benchlab_bios:
+    do: confirm
+    idrac: "{{ __dell_bios_idrac }}"
+    job: "{{ dell_bios_job.job }}"
+    asked: "{{ dell_bios_request.asked }}"
+    timeout: "{{ dell_bios_timeout | float }}"
+    poll: "{{ dell_bios_poll | float }}"

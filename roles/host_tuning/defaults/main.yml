@@ -1,0 +1,13 @@
+---
+host_tuning_enabled: false
+
+# null leaves a knob as it is.
+host_tuning_governor: performance
+host_tuning_turbo: false
+host_tuning_smt: null
+host_tuning_thp: madvise
+host_tuning_swappiness: 1
+host_tuning_numa_balancing: false
+
+host_tuning_resync_wait: 7200
+host_tuning_system_root: /

@@ -1,0 +1,22 @@
+---
+- name: Look for other work on the host
+  benchlab_tuning:
+    do: look
+    root: "{{ lab_host_survey.root }}"
+    given: &given
+      wait_seconds: "{{ host_tuning_resync_wait | int }}"
+      system_root: "{{ host_tuning_system_root }}"
+  register: host_tuning_looked
+
+- name: Wait for the RAID resync
+  when: host_tuning_looked.must_wait
+  benchlab_tuning:
+    do: wait
+    root: "{{ lab_host_survey.root }}"
+    given: *given
+  register: host_tuning_waited
+
+- name: Note what may disturb the measurements
+  ansible.builtin.set_fact:
+    host_tuning_quiet:
+      warnings: "{{ (host_tuning_waited if host_tuning_looked.must_wait else host_tuning_looked).notices }}"

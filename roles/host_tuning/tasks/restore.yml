@@ -1,0 +1,8 @@
+---
+# Not tied to host_tuning_enabled, which may have been turned off since the host was tuned.
+- name: Restore the kernel's settings
+  when: "'tuning.json' in lab_host_survey.saved_settings"
+  become: true
+  benchlab_tuning:
+    do: restore
+    root: "{{ lab_host_survey.root }}"

@@ -1,0 +1,94 @@
+import pytest
+
+from benchlab.control import bios, bios_settings
+from benchlab.errors import BadInputError, LabError
+from tests.support.mock_idrac import PASSWORD, MockIdrac
+
+JOB = "JID_000000000001"
+
+
+@pytest.fixture
+def idrac(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with MockIdrac(tmp_path) as mock:
+        mock.login = {
+            "baseuri": mock.address,
+            "username": "root",
+            "password": PASSWORD,
+            "validate_certs": True,
+            "ca_path": str(mock.certificate),
+        }
+        yield mock
+
+
+def compare(idrac, **asked):
+    return bios.compare(idrac.login, asked, {"ret": True, "entries": [[{}, idrac.attributes]]})
+
+
+@pytest.mark.parametrize("written", [False, "off", "False", "disabled", 0])
+def test_a_switch_takes_peoples_spellings(written):
+    assert bios_settings.wanted(None, {"turbo": written, "c_states": None}, {}) == {
+        "ProcTurboMode": "Disabled"
+    }
+
+
+def test_an_attribute_is_spelled_as_the_bios_spells_it():
+    current = {"A": "On", "B": "Enabled", "C": 60, "D": "4", "E": "MaxPerf"}
+    asked = {"A": False, "B": False, "C": "60", "D": 2, "E": "maxperf"}
+    assert bios_settings.differences(asked, current) == {"A": "Off", "B": "Disabled", "D": "2"}
+
+
+def test_a_login_in_the_address_is_refused_and_not_repeated():
+    with pytest.raises(BadInputError, match="dell_bios_address") as refusal:
+        bios.prepare("https://root:s3cret@127.0.0.1", True, None, {}, {})
+    assert "s3cret" not in str(refusal.value)
+
+
+def test_an_unknown_attribute_is_an_error(idrac):
+    with pytest.raises(BadInputError, match="did you mean 'LogicalProc'"):
+        compare(idrac, LogicalProcs="Disabled")
+
+
+def test_c_states_need_the_custom_profile(idrac):
+    with pytest.raises(BadInputError, match="PerfOptimized sets ProcCStates itself"):
+        compare(idrac, SysProfile="PerfOptimized", ProcCStates="Disabled")
+
+
+def test_a_failed_read_is_not_an_empty_bios(idrac):
+    with pytest.raises(LabError, match="did not give its BIOS settings"):
+        bios.compare(idrac.login, {}, {"ret": False, "entries": []})
+
+
+@pytest.mark.parametrize("has_job", [True, False])
+def test_other_pending_changes_stop_a_change_and_are_otherwise_a_warning(idrac, has_job):
+    idrac.pending = {"LogicalProc": "Disabled"}
+    if has_job:
+        idrac.create_job()
+    with pytest.raises(LabError, match=r"already holds other BIOS changes \(LogicalProc: Enabled -> Dis"):
+        compare(idrac, SysProfile="Custom")
+    assert "LogicalProc" in compare(idrac, LogicalProc="Enabled")["warnings"][0]
+
+
+def test_a_dropped_write_is_found_before_the_reboot(idrac):
+    with pytest.raises(LabError, match="did not stage ProcTurboMode"):
+        bios.staged(idrac.login, {"ProcTurboMode": "Disabled"})
+
+
+def test_a_running_job_is_not_interrupted_by_a_reboot(idrac):
+    idrac.create_job("Running")
+    idrac._advance = lambda: None
+    assert not bios.scheduled(idrac.login, True, timeout=1, poll=0.01)["must_boot"]
+
+
+def test_a_host_that_never_reboots_times_out(idrac):
+    idrac.create_job("Scheduled")
+    with pytest.raises(LabError, match=r"Gave up .* Last seen: Scheduled"):
+        bios.confirm(idrac.login, JOB, {}, timeout=0.05, poll=0.01)
+
+
+def test_the_read_back_finds_what_a_new_profile_moved(idrac):
+    idrac.pending = {"SysProfile": "PerfOptimized"}
+    idrac.create_job("Running")
+    asked = {"SysProfile": "PerfOptimized", "ProcCStates": "Enabled"}
+    with pytest.raises(LabError, match="ProcCStates is Disabled, not Enabled"):
+        bios.confirm(idrac.login, JOB, asked, timeout=5, poll=0.01)

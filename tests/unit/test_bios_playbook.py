@@ -1,0 +1,129 @@
+"""playbooks/bios.yml, through the real ansible-playbook and Redfish modules, against a mock iDRAC."""
+
+import base64
+import json
+
+import pytest
+import yaml
+
+from tests.support.mock_idrac import MANAGER, PASSWORD, MockIdrac
+from tests.support.playbook import CHECKOUT, run_playbook
+
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def idrac(tmp_path):
+    with MockIdrac(tmp_path) as mock:
+        yield mock
+
+
+@pytest.fixture
+def bios(idrac, tmp_path):
+    """Runs the example inventory's variables at -vvv, and checks each run for the password."""
+
+    def run(*arguments, fails=False, password=PASSWORD, **variables):
+        [example] = yaml.safe_load((CHECKOUT / "inventory/dell.example.yml").read_text())["dell"][
+            "hosts"
+        ].values()
+        mock = {"address": idrac.address, "ca_path": str(idrac.certificate), "poll": 0.01, "timeout": 5}
+        host = example | {f"dell_bios_{name}": value for name, value in (mock | variables).items()}
+        inventory, log = tmp_path / "inventory.json", tmp_path / "ansible.log"
+        inventory.write_text(json.dumps({"dell": {"hosts": {"r750": host | {"ansible_host": "127.0.0.1"}}}}))
+        env = {"IDRAC_PASSWORD": password, "ANSIBLE_LOG_PATH": str(log), "no_proxy": "127.0.0.1"}
+        done = run_playbook("-vvv", "-i", inventory, CHECKOUT / "playbooks/bios.yml", *arguments, env=env)
+        assert done.returncode == (2 if fails else 0), done.stdout
+        for unwanted in ("s3cret", base64.b64encode(f"root:{PASSWORD}".encode()).decode(), "Traceback"):
+            assert unwanted not in done.stdout + log.read_text()
+        return " ".join(done.stdout.split())
+
+    return run
+
+
+def test_stages_only_the_differences_and_reboots_only_with_consent(bios, idrac):
+    asked = {"profile": "Custom", "c_states": False, "turbo": True, "logical_processors": "off"}
+    changes = {"SysProfile": "Custom", "ProcCStates": "Disabled", "LogicalProc": "Disabled"}
+
+    output = bios("-e", "dell_bios_reboot=no", **asked)
+    assert "ProcCStates: Enabled -> Disabled" in output
+    assert "[WARNING]: The BIOS is not changed yet" in output
+    assert (idrac.patches, idrac.resets) == ([changes], [])
+
+    idrac.busy_replies = 2
+    bios("-e", "dell_bios_reboot=true", **asked)
+    assert (idrac.patches, idrac.resets) == ([changes], ["GracefulRestart"])
+    assert changes.items() <= idrac.attributes.items()
+
+    assert "changed=0" in bios(reboot=True, **asked)
+    assert len(idrac.resets) == 1
+
+
+def test_check_mode_shows_the_differences_and_writes_nothing(bios, idrac):
+    output = bios("--check", reboot=True)
+    assert "SysProfile: PerfPerWattOptimizedDapc -> PerfOptimized" in output
+    assert "changed=1" in output
+    assert (idrac.patches, idrac.resets) == ([], [])
+
+
+def test_a_bad_login_is_tried_once(bios, idrac):
+    assert "HTTP Error 401" in bios(password="s3cret-but-wrong", fails=True)
+    assert idrac.logins_refused == 1
+
+
+def test_a_failed_job_gives_its_message(bios, idrac):
+    idrac.job_fails = True
+    assert "ended as Failed: Unable to apply" in bios(reboot=True, fails=True)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"attributes": {"ProcCstate": "Disabled"}}, "did you mean 'ProcCStates'"),
+        ({"c_states": False}, "Use dell_bios_profile: Custom"),
+        ({"turbo": False}, "ProcTurboMode is read-only and depends on other attributes"),
+        ({"profile": "Fastest"}, "The value for SysProfile is not valid"),
+        ({"ca_path": None}, "CERTIFICATE_VERIFY_FAILED"),
+        ({"password": ""}, "dell_bios_password is empty"),
+        ({"timeout": "long"}, "dell_bios_timeout"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_changes_nothing(bios, idrac, variables, message):
+    assert message in bios(reboot=True, fails=True, **variables)
+    assert (idrac.pending, idrac.jobs, idrac.resets, idrac.logins_refused) == ({}, {}, [], 0)
+
+
+@slow
+def test_a_write_that_is_silently_dropped_costs_no_reboot(bios, idrac):
+    idrac.drops_read_only = True
+    assert "did not stage ProcTurboMode: Enabled -> Disabled" in bios(turbo=False, reboot=True, fails=True)
+    assert idrac.resets == []
+
+
+@slow
+def test_a_completed_job_that_changed_nothing_fails_the_read_back(bios, idrac):
+    idrac.job_skips = {"LogicalProc"}
+    assert "LogicalProc is Enabled, not Disabled" in bios(logical_processors=False, reboot=True, fails=True)
+
+
+@slow
+def test_a_job_for_other_changes_is_not_rebooted_into(bios, idrac):
+    idrac.pending = {"LogicalProc": "Disabled"}
+    idrac.create_job("Scheduled")
+    assert "Job JID_000000000001 already holds other BIOS changes" in bios(reboot=True, fails=True)
+    assert (idrac.patches, idrac.resets) == ([], [])
+
+
+@slow
+def test_old_firmware_is_given_a_job(bios, idrac):
+    idrac.vendor = None
+    bios(reboot=True, ca_path=None, validate_certs=False)
+    assert idrac.attributes["SysProfile"] == "PerfOptimized"
+
+
+@slow
+def test_a_host_that_is_off_is_powered_on_under_new_firmware(bios, idrac):
+    idrac.power, idrac.jobs_path = "Off", f"{MANAGER}/Oem/Dell/Jobs"
+    idrac.create_job("Failed")
+    bios(reboot=True, address=f"https://{idrac.address}/")
+    assert (idrac.resets, idrac.attributes["SysProfile"]) == (["On"], "PerfOptimized")
