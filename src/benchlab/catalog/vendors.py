@@ -68,11 +68,11 @@ def server_release(flavor: str, version: str, arch: str, libc: str) -> Release:
 
 def allocator_release(library: str, version: str) -> Release:
     """A source tarball. Neither project publishes a checksum beside it."""
-    path = {
-        "jemalloc": f"jemalloc/jemalloc/releases/download/{version}/jemalloc-{version}.tar.bz2",
-        "tcmalloc": f"gperftools/gperftools/releases/download/gperftools-{version}/gperftools-{version}.tar.gz",
+    project, file = {
+        "jemalloc": ("jemalloc", f"{version}/jemalloc-{version}.tar.bz2"),
+        "tcmalloc": ("gperftools", f"gperftools-{version}/gperftools-{version}.tar.gz"),
     }[library]
-    return Release([f"https://github.com/{path}"], None)
+    return Release([f"https://github.com/{project}/{project}/releases/download/{file}"], None)
 
 
 def conda_package(product: str, version: str) -> str:

@@ -1,6 +1,7 @@
 """Resolves a git ref, and packs its commit, with submodules, as a source tarball."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,11 +18,10 @@ from benchlab.paths import cache_folder
 def resolve(repo: str, ref: str, follow_branches: bool) -> str:
     """The commit that a ref names. A tag or commit that was seen before needs no network."""
     with _clone(repo) as clone:
-        names = (f"refs/tags/{ref}", f"refs/remotes/origin/{ref}", ref)
-        tag, branch, commit = (_commit(clone, name) for name in names)
+        tag, branch, commit = _meanings(clone, ref)
         if not (tag or branch or commit) or (branch and not tag and follow_branches):
-            _git(clone, "fetch", "--quiet", "--tags", "--force", "--prune", "origin")
-            tag, branch, commit = (_commit(clone, name) for name in names)
+            _git(clone, "fetch", "--quiet", "--tags", "--force", "--prune", "--filter=blob:none", "origin")
+            tag, branch, commit = _meanings(clone, ref)
     found = tag or branch or commit
     if not found:
         raise LabError(f"{repo} has no branch, tag or commit {ref!r}")
@@ -50,6 +50,12 @@ def _clone(repo: str) -> Iterator[Path]:
             _git(fresh, "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
             fresh.rename(clone)
         yield clone
+
+
+def _meanings(clone: Path, ref: str) -> tuple[str, str, str]:
+    """The ref as a tag, a branch and a commit. Names such as HEAD would mean something in our clone only."""
+    commit = _commit(clone, ref) if re.fullmatch(r"[0-9a-fA-F]{4,64}", ref) else ""
+    return _commit(clone, f"refs/tags/{ref}"), _commit(clone, f"refs/remotes/origin/{ref}"), commit
 
 
 def _commit(clone: Path, name: str) -> str:

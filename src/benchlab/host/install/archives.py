@@ -15,8 +15,6 @@ from ..lab import HostError
 def extract(archive: Path, into: Path) -> None:
     into.mkdir(parents=True, exist_ok=True)
     into = into.resolve()
-    if not tarfile.is_tarfile(archive):
-        raise HostError("the download is not a tarball (.tar, .tar.gz, .tar.bz2 or .tar.xz)")
     try:
         with tarfile.open(archive) as tar:
             # Members are vetted here, as the standard filters are missing from some hosts' Python.
@@ -26,11 +24,13 @@ def extract(archive: Path, into: Path) -> None:
                 member.uid, member.gid, member.uname, member.gname = os.geteuid(), os.getegid(), "", ""
                 member.mode = 0o755 if member.isdir() or member.mode & 0o100 else 0o644
                 tar.extract(member, into)
-            # The compressor's own checksum comes after the last member.
-            while tar.fileobj and tar.fileobj.read(1 << 20):
-                pass
+            # tarfile stops quietly at a missing or bad header. Only padding may be left, and
+            # reading it brings the compressor to its own checksum.
+            if not tar.fileobj or set(tar.fileobj.read(1 << 24)) != {0}:
+                raise tarfile.ReadError("no end-of-archive marker")
     except (tarfile.TarError, EOFError, KeyError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-        raise HostError(f"the tarball is cut off or damaged: {error}") from None
+        cause = str(error).splitlines()[0].rstrip(":")
+        raise HostError(f"the download is cut off, damaged or not a tarball ({cause})") from None
 
 
 def _vet(member: tarfile.TarInfo, into: Path) -> None:

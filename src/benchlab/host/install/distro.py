@@ -55,7 +55,7 @@ def chosen_my_cnf() -> str | None:
 
 
 def unpack(names: list[str], work: Path, tree: Path) -> list[str]:
-    """Unpack packages into `tree`, so that none of their scripts runs. Returns the libraries that they need."""
+    """Unpack packages into `tree`, running none of their scripts. Returns the libraries that they need."""
     downloads = work / "packages"
     downloads.mkdir()
     tree.mkdir(parents=True)

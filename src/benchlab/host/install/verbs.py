@@ -1,23 +1,16 @@
-"""The steps of the benchlab_install module.
-
-A piece is installed in two steps, `stage` and `finish`, since only its unpacked files tell which
-packages it needs, and installing those takes root.
-"""
+"""The steps of the benchlab_install module."""
 
 from __future__ import annotations
 
 import os
-import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 from ..lab import HostError, Json, Lab
-from . import allocators, archives, compiling, distro, servers, sysbench
+from . import allocators, distro, servers, staging, sysbench
 from .piece import Piece
 
-_DESCRIBE: dict[str, Callable[[Lab, Piece, Path], Mapping[str, Any]]] = {
+_DESCRIBE: dict[str, staging.Describe] = {
     "build": servers.describe,
     "allocator": allocators.describe,
     "sysbench": sysbench.describe,
@@ -58,7 +51,7 @@ def inspect(lab: Lab, pieces: list[Json], required: bool) -> Json:
         "absent": absent,
         "packages": absent_packages,
         "pieces": list(to_install.values()),
-        "uploads": str(_staging(lab)),
+        "uploads": str(staging.folder(lab)),
     }
 
 
@@ -73,67 +66,16 @@ def _needs_installing(lab: Lab, piece: Piece) -> bool:
 
 
 def stage(lab: Lab, piece: Json, archive: str | None) -> Json:
-    """Unpack a piece in the staging folder, and name the packages that it needs."""
     wanted = Piece(**piece)
     with _blaming(wanted):
-        if wanted.home(lab).exists():
-            return {"changed": False, "packages": servers.library_packages(lab, wanted, wanted.home(lab))}
-        work = _staging(lab) / str(wanted.folder)
-        _remove(work)
-        work.mkdir(parents=True)
-        try:
-            return {"changed": True, "packages": _unpack(lab, wanted, archive, work)}
-        except BaseException:
-            _remove(work)
-            raise
-
-
-def _unpack(lab: Lab, piece: Piece, archive: str | None, work: Path) -> list[str]:
-    if archive is None:
-        return distro.unpack(piece.unpacked_packages, work, work / "unpacked/tree")
-    upload = _staging(lab) / Path(archive).name
-    try:
-        archives.extract(upload, work / "unpacked")
-    finally:
-        upload.unlink()
-    tree = archives.top_folder(work / "unpacked")
-    if compiling.is_source(piece, tree):
-        return piece.toolchain
-    if piece.options:
-        raise HostError("the matrix gives options for compiling it, but the download holds no source code")
-    return servers.library_packages(lab, piece, tree) if piece.kind == "build" else []
+        return {"changed": True, "packages": staging.stage(lab, wanted, archive)}
 
 
 def finish(lab: Lab, piece: Json) -> Json:
-    """Compile what was staged if it is source, check it, and only then move it into place."""
     wanted = Piece(**piece)
-    home, work = wanted.home(lab), _staging(lab) / str(wanted.folder)
     with _blaming(wanted):
-        if wanted.kind == "build":
-            servers.link_libaio(lab)
-        if home.exists():
-            return {"changed": True}
-        try:
-            tree = archives.top_folder(work / "unpacked")
-            if compiling.is_source(wanted, tree):
-                tree = compiling.compile_source(lab, wanted, tree, work)
-            # As in check mode, nothing is remembered of a file that is about to move.
-            _DESCRIBE[wanted.kind](Lab(str(lab.root), check_mode=True), wanted, tree)
-            home.parent.mkdir(exist_ok=True)
-            os.sync()
-            tree.rename(home)
-        finally:
-            _remove(work)
+        staging.finish(lab, wanted, _DESCRIBE[wanted.kind])
     return {"changed": True}
-
-
-def _staging(lab: Lab) -> Path:
-    return lab.root / "staging"
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(folder)
 
 
 @contextmanager

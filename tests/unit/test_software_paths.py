@@ -1,0 +1,70 @@
+"""Builds and allocators that are already on the host."""
+
+import os
+
+import pytest
+
+from benchlab.errors import LabError
+from tests.support.mirror import sha256
+from tests.support.software import Installer, script, stand_in_server
+
+
+@pytest.fixture
+def host(tmp_path):
+    return Installer(tmp_path / "root")
+
+
+def test_a_binary_is_asked_again_only_when_it_changes(tmp_path, host):
+    calls, mysqld = tmp_path / "calls", tmp_path / "server/bin/mysqld"
+    stand_in_server(tmp_path / "server", "8.4.2", calls)
+    build = {"flavor": "mysql", "source": "path", "path": str(tmp_path / "server")}
+    first, asked, before = host.build(**build), calls.read_text(), mysqld.stat()
+    assert (host.build(**build), calls.read_text()) == (first, asked)
+
+    stand_in_server(tmp_path / "server", "8.4.3", calls)
+    os.utime(mysqld, ns=(before.st_atime_ns, before.st_mtime_ns))
+    second = host.build(**build)
+    assert (second["version"], second["sha256"]) == ("8.4.3", sha256(mysqld))
+
+
+@pytest.mark.parametrize(
+    ("binary", "flavor", "version", "cause"),
+    [
+        ("8.4.20", "mysql", "8.4.2", "says version 8.4.2, but the binary is 8.4.20"),
+        ("8.4.2-3", "percona", "8.4.2-2", "says version 8.4.2-2, but the binary is 8.4.2-3"),
+        ("10.11.19-MariaDB", "mysql", None, "says `flavor: mysql`, but the binary is 10.11.19-MariaDB"),
+        ("8.4.2", "mariadb", None, "says `flavor: mariadb`, but the binary is 8.4.2"),
+        ("8.4.2-2 (Percona Server (GPL))", "mysql", None, "says `flavor: mysql`"),
+    ],
+)
+def test_a_label_that_the_binary_contradicts(tmp_path, host, binary, flavor, version, cause):
+    stand_in_server(tmp_path, binary)
+    with pytest.raises(LabError) as error:
+        host.build(flavor=flavor, version=version, source="path", path=str(tmp_path))
+    assert cause in str(error.value)
+
+
+def test_a_path_may_name_mysqld_and_a_version_its_series(tmp_path, host):
+    stand_in_server(tmp_path, "8.0.43-0ubuntu0.22.04.1")
+    build = host.build(flavor="mysql", version="8.0", source="path", path=str(tmp_path / "bin/mysqld"))
+    assert build["basedir"] == str(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("absent", "does not exist"), ("root", "no mysqld"), ("other", "not a MySQL server")]
+)
+def test_a_path_that_holds_no_server(tmp_path, host, path, cause):
+    script(tmp_path / "other", "echo hello")
+    with pytest.raises(LabError, match=f"build b: .*{cause}"):
+        host.build(flavor="mysql", source="path", path=str(tmp_path / path))
+
+
+def test_a_missing_allocator_is_a_problem_of_its_own_variants(tmp_path, host):
+    found = host.allocator(library="jemalloc", path=str(tmp_path / "absent.so"))
+    assert found["problem"] == f"{tmp_path}/absent.so does not exist on the host"
+
+
+def test_a_file_that_is_no_allocator_has_no_version(tmp_path, host):
+    file = script(tmp_path / "libjemalloc.so", "")
+    found = host.allocator(library="jemalloc", path=str(file))
+    assert found == {"path": str(file), "sha256": sha256(file), "version": None, "problem": None}
