@@ -5,8 +5,9 @@ local statements = {}
 statements.INT = {sysbench.sql.type.INT}
 statements.BIGINT = {sysbench.sql.type.BIGINT}
 
+-- When sysbench sends a statement as text, it reads a value up to a zero byte, so leave room for one.
 function statements.text(length)
-   return {sysbench.sql.type.CHAR, length}
+   return {sysbench.sql.type.CHAR, length + 1}
 end
 
 function statements.repeated(value, times)

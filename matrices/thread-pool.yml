@@ -1,0 +1,27 @@
+# Under high load, does a thread pool beat confining the server to fewer CPUs?
+#
+# After Dimitri Kravtchuk, "MySQL Performance: High Load & New Thread Pool in 5.5", 2011,
+# which ran on 32 cores.
+#
+# What differs: Percona Server 8.4 and its thread pool for MySQL 5.5 and Oracle's, and
+# look-alikes for the dbSTRESS workloads. The data size, the pool size, the timing and the
+# rounds are ours.
+name: thread-pool
+builds:
+  percona-8.4: {flavor: percona, version: "8.4.11-11"}
+configs:
+  8-cpus: {cpus: 8}
+  16-cpus: {cpus: 16}
+  32-cpus: {cpus: 32}
+  32-cpus-pool: {cpus: 32, thread_pool_size: 16}
+axes:
+  buffer_pool: 16G
+  workload: [dbstress-like-read-only, dbstress-like-read-update, dbstress-like-read-write]
+  threads: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
+# A million objects, with 20 history rows each.
+dataset: {rows: 1M}
+mutex_waits: true
+warmup: 15s
+duration: 1m
+rounds: 3
+baseline: {config: 32-cpus}
