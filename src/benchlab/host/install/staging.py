@@ -27,7 +27,7 @@ def folder(lab: Lab) -> Path:
 
 
 def stage(lab: Lab, piece: Piece, archive: str | None) -> list[str]:
-    """Unpack the uploaded archive, or else the distribution's packages. Returns the packages that it needs."""
+    """Unpack the uploaded archive, or else the distribution's packages. Returns the packages to install."""
     upload = folder(lab) / Path(archive).name if archive else None
     with _locked(lab):
         work = folder(lab) / str(piece.folder)

@@ -1,0 +1,85 @@
+"""The roles under the real Ansible, with a script in place of mysqld."""
+
+import json
+
+import pytest
+
+from tests.support.mirror import pack, serving
+from tests.support.playbook import run_playbook
+from tests.support.software import FACTS, stand_in_server, study
+
+PLAYBOOK = """
+- hosts: all
+  gather_facts: false
+  strategy: free
+  tasks:
+    - include_role: {name: mysql_build, tasks_from: "{{ entry }}"}
+    - copy: {content: "{{ mysql_build_installed | to_json }}", dest: "{{ playbook_dir }}/installed.json"}
+      changed_when: false
+      check_mode: false
+"""
+
+
+@pytest.fixture
+def mirror(tmp_path):
+    with serving(tmp_path / "mirror") as served:
+        yield served
+
+
+@pytest.fixture
+def play(tmp_path, mirror):
+    (tmp_path / "root").mkdir()
+    (tmp_path / "play.yml").write_text(PLAYBOOK)
+
+    def run(builds, *arguments, entry="main"):
+        wanted = study(builds=builds)
+        # As the lab_host role gives it: text that Ansible never evaluates.
+        wanted["matrix"] = {"__ansible_unsafe": wanted["matrix"]}
+        wanted["builds"] = [{"__ansible_unsafe": name} for name in builds]
+        variables = {
+            "lab_host_study": wanted,
+            "lab_host_survey": {"root": str(tmp_path / "root"), "facts": FACTS},
+            "benchlab_mirror": mirror.url,
+            "entry": entry,
+        }
+        (tmp_path / "variables.json").write_text(json.dumps(variables))
+        given = (tmp_path / "play.yml", f"--extra-vars=@{tmp_path}/variables.json", *arguments)
+        return run_playbook(*given, env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
+
+    return run
+
+
+def test_check_mode_inspect_install_and_nothing_to_do(tmp_path, mirror, play):
+    mirror.percona("8.4.2-2", stand_in_server(tmp_path / "server", "8.4.2-2"))
+    percona = {"flavor": "percona", "version": "8.4.2-2"}
+    builds = {"{{ 6 * 7 }}": percona, "../twin": percona}
+
+    def installed():
+        return json.loads((tmp_path / "installed.json").read_text())
+
+    checked = play(builds, "--check")
+    assert (checked.returncode, "changed=1" in checked.stdout, installed()) == (0, True, {}), checked.stdout
+    assert "not installed on this host: build {{ 6 * 7 }}" in play(builds, entry="inspect").stdout
+    assert (list((tmp_path / "root").iterdir()), mirror.requests) == ([], [])
+
+    first = play(builds)
+    assert first.returncode == 0, first.stdout
+    assert {name: build["version"] for name, build in installed().items()} == dict.fromkeys(builds, "8.4.2-2")
+    assert len(list((tmp_path / "root/builds").iterdir())) == 1
+
+    mirror.requests.clear()
+    again = play(builds, "-vvv")
+    assert (again.returncode, "changed=0" in again.stdout, mirror.requests) == (0, True, [])
+    assert again.stdout.count("modules/benchlab_install.py") == 1
+
+
+def test_a_download_that_the_host_refuses_is_fetched_afresh(tmp_path, mirror, play):
+    archive = pack(mirror.folder / "nightly.tar.gz", stand_in_server(tmp_path / "server", "11.8.9-MariaDB"))
+    builds = {"nightly": {"flavor": "mysql", "source": "url", "url": mirror.address(archive)}}
+    failed = play(builds)
+    assert failed.returncode != 0
+    assert "build nightly: the matrix says `flavor: mysql`" in failed.stdout
+    assert list((tmp_path / "root").glob("*/*")) == []
+
+    pack(archive, stand_in_server(tmp_path / "server", "9.1.0"))
+    assert play(builds).returncode == 0
