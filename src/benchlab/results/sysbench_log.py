@@ -21,7 +21,8 @@ _NOT_A_RUN = re.compile(r"Creating table|Dropping table|Inserting \d+ records|In
 _FATAL = re.compile(r"(?:FATAL|PANIC): .*")
 _INTERVAL = re.compile(
     rf"\[ *(\d+)s ?\] (?:thds|threads): (\d+),? tps: {_RATE},? "
-    rf"(?:qps: {_RATE} \S+ \S+ lat \S+|reads(?:/s)?: {_RATE}, writes(?:/s)?: {_RATE},? response time:) {_RATE}"
+    rf"(?:qps: {_RATE} \S+ \S+ lat \S+"
+    rf"|reads(?:/s)?: {_RATE}, writes(?:/s)?: {_RATE},? response time:) {_RATE}"
     rf"(?:.*?err(?:/s|ors):? +{_RATE})?"
 )
 _BUCKET = re.compile(r" (\d+\.\d+) \|[* ]*(\d+)")

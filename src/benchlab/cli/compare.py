@@ -1,0 +1,100 @@
+"""`benchlab compare`."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab.cli.shared import FolderArgument, out
+from benchlab.errors import BadInputError, LabError
+from benchlab.matrix import units
+from benchlab.report import markdown
+from benchlab.report.answer import answer, gate_sentence
+from benchlab.report.contents import comparison_sections, sides
+from benchlab.report.data import comparison_data
+from benchlab.report.text import print_paragraph, print_sections
+from benchlab.results.import_labels import read_labels
+from benchlab.results.reader import read_study
+from benchlab.stats.compare import compare_studies, compare_within
+from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS
+
+BaselineOption = Annotated[
+    list[str] | None, typer.Option("--baseline", metavar="AXIS=VALUE", help="What the rest is compared with.")
+]
+ThresholdOption = Annotated[
+    str, typer.Option(metavar="PERCENT", help="The smallest difference that matters.")
+]
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+class Cost(StrEnum):
+    LATENCY = "latency"
+    RSS = "rss"
+    CPU = "cpu"
+
+
+_COSTS = {Cost.LATENCY: LATENCY, Cost.RSS: RSS, Cost.CPU: CPU}
+
+
+def read_threshold(written: str) -> float:
+    try:
+        return units.share(written)
+    except ValueError as error:
+        raise BadInputError(f"--threshold: {error}") from error
+
+
+def compare(
+    folder: FolderArgument,
+    new_folder: Annotated[
+        Path | None, typer.Argument(metavar="[NEW_DIR]", help="A later study, to compare with DIR.")
+    ] = None,
+    baseline: BaselineOption = None,
+    candidate: Annotated[
+        list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Compare only this with the baseline.")
+    ] = None,
+    threshold: ThresholdOption = "3%",
+    gate: Annotated[list[Cost] | None, typer.Option(help="Let this decide the exit status too.")] = None,
+    form: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+) -> None:
+    """Give verdicts against the baseline, or of NEW_DIR against DIR.
+
+    Exits 0 if every cell rules out a loss past the threshold, 1 if one is slower or stopped working, else 3.
+    """
+    choices = (
+        read_labels("--baseline", baseline),
+        read_labels("--candidate", candidate),
+        read_threshold(threshold),
+    )
+    study = read_study(folder)
+    if new_folder:
+        outcome = compare_studies(study, read_study(new_folder), *choices)
+    else:
+        outcome = compare_within(study, *choices)
+    if not outcome.pairs:
+        damage = "".join(f"\nDamaged: {problem}" for problem in study.problems)
+        if not any(cell.ok for cell in outcome.cells):
+            raise LabError(f"no measurement in {folder} is ok, so there is nothing to compare{damage}")
+        raise BadInputError(
+            f"{folder} holds nothing to compare with a baseline; give a second folder, "
+            f"or name an axis that varies with --baseline AXIS=VALUE{damage}"
+        )
+    ruling = outcome.ruling([QPS, *(_COSTS[cost] for cost in gate or ())])
+    closing = [answer(outcome), gate_sentence(outcome, ruling)]
+    if form is Format.JSON:
+        gate_data = {"gate": {"result": ruling.gate.name.lower(), "text": closing[1]}}
+        typer.echo(json.dumps(comparison_data(outcome) | gate_data, indent=1))
+    elif form is Format.MARKDOWN:
+        typer.echo(markdown.document(sides(outcome), closing, comparison_sections(outcome)), nl=False)
+    else:
+        print_paragraph(out, sides(outcome), "bold")
+        print_sections(out, comparison_sections(outcome))
+        for paragraph in closing:
+            print_paragraph(out, paragraph, "bold")
+    raise typer.Exit(ruling.gate.value)

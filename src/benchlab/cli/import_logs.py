@@ -1,0 +1,100 @@
+"""`benchlab import`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab.cli.shared import out as console
+from benchlab.cli.shared import warn
+from benchlab.errors import BadInputError, LabError
+from benchlab.report.sections import printable
+from benchlab.results import imported
+from benchlab.results.folder import ResultsFolder
+from benchlab.results.import_labels import NamePattern, read_labels
+from benchlab.results.model import Measurement
+from benchlab.results.reader import read_study
+from benchlab.stats.cells import spell
+
+_MOST_LINES = 20
+
+Log = tuple[Path, dict[str, str], list[Measurement]]
+
+
+def import_logs(
+    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Files of sysbench output.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The results folder to add them to.")],
+    label: Annotated[
+        list[str] | None, typer.Option("--label", metavar="AXIS=VALUE", help="A label for every run.")
+    ] = None,
+    pattern: Annotated[
+        str | None, typer.Option(help="Labels from file names, as in '{build}_{workload}_{round}.log'.")
+    ] = None,
+) -> None:
+    """Read plain sysbench logs into a results folder."""
+    found = _read_all(logs, read_labels("--label", label), NamePattern(pattern) if pattern else None)
+    try:
+        ResultsFolder(out).create(out.resolve().name)
+        study = read_study(out)
+        if study.smoke:
+            raise BadInputError(
+                f"{out} holds a smoke run, which real logs must not join; choose another --out"
+            )
+        earlier = [m for m in study.measurements if not m.proven]
+        known = set(map(imported.identity, earlier))
+        added: list[Measurement] = []
+        for path, labels, measurements in found:
+            new = {key: m for m in measurements if (key := imported.identity(m)) not in known}
+            if new:
+                imported.keep_log(out, path, path.read_bytes(), labels)
+                known |= new.keys()
+                added += new.values()
+    except OSError as error:
+        raise LabError(f"cannot import into {out}: {error}") from error
+    _tell(out, added, earlier, sum(len(measurements) for *_, measurements in found))
+
+
+def _read_all(paths: list[Path], labels: dict[str, str], pattern: NamePattern | None) -> list[Log]:
+    """Every file is checked before any is imported."""
+    if pattern and (twice := labels.keys() & pattern.names):
+        raise BadInputError(f"both --label and --pattern give {', '.join(sorted(twice))}; keep one")
+    found, faults = [], []
+    for path in paths:
+        try:
+            if path.exists() and not path.is_file():
+                raise ValueError("it is not a file; name the logs themselves")
+            if path.stat().st_size > imported.LARGEST_LOG:
+                raise ValueError(f"it is over the limit of {imported.LARGEST_LOG // 2**20} MiB")
+            own = labels | (pattern.labels(path) if pattern else {})
+            found.append((path, own, imported.measurements_in(path.read_bytes(), own, path.name, path)))
+        except OSError as error:
+            faults.append(f"{path}: {error.strerror}")
+        except ValueError as error:
+            faults.append(f"{path}: {error}")
+    if faults:
+        raise BadInputError("\n".join([*_first(faults), "Nothing was imported."]))
+    return found
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
+    return [*map(printable, lines[:_MOST_LINES]), *more]
+
+
+def _tell(folder: Path, added: list[Measurement], earlier: list[Measurement], total: int) -> None:
+    known = f"; {total - len(added)} already there" if total > len(added) else ""
+    console.print(f"Imported {len(added)} run{'' if len(added) == 1 else 's'} into {folder}{known}.")
+    for line in _first(
+        [f"  {count} × {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]
+    ):
+        console.print(line)
+    copies = Counter(m.notes["fingerprint"] for m in (*earlier, *added))
+    remarks = []
+    for m in added:
+        said = [f"failed: {m.reason}"] if m.reason else [doubt.text for doubt in m.doubts]
+        if not m.reason and copies[m.notes["fingerprint"]] > 1:
+            said.append("the same run is in the folder under other labels too")
+        remarks += [f"{m.notes['source']}: {text}" for text in said]
+    for line in _first(remarks):
+        warn(line)

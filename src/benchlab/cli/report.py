@@ -1,0 +1,86 @@
+"""`benchlab report`."""
+
+import json
+from enum import StrEnum
+from io import StringIO
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from benchlab.cli.compare import BaselineOption, ThresholdOption, read_threshold
+from benchlab.cli.shared import FolderArgument, err, out
+from benchlab.errors import BadInputError
+from benchlab.report import html, markdown
+from benchlab.report.answer import answer
+from benchlab.report.contents import report_chapters, scope
+from benchlab.report.data import study_data
+from benchlab.report.text import print_paragraph, print_sections
+from benchlab.report.wording import Names
+from benchlab.results.import_labels import read_labels
+from benchlab.results.reader import read_study
+from benchlab.stats.compare import Outcome, compare_within
+
+_FILE_WIDTH = 120
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+    HTML = "html"
+
+
+_BY_SUFFIX = {".md": Format.MARKDOWN, ".json": Format.JSON, ".html": Format.HTML, ".htm": Format.HTML}
+
+
+def report(
+    folder: FolderArgument,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="By default, as FILE ends, or else text.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
+    ] = None,
+    baseline: BaselineOption = None,
+    threshold: ThresholdOption = "3%",
+) -> None:
+    """Show the answer, the tables and the charts."""
+    chosen, smallest = read_labels("--baseline", baseline), read_threshold(threshold)
+    outcome = compare_within(read_study(folder), chosen, threshold=smallest)
+    form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TEXT)
+    if form is Format.HTML and not output and out.is_terminal:
+        output = folder / "report.html"
+    if output:
+        try:
+            output.write_text(_render(outcome, form), encoding="utf-8")
+        except OSError as error:
+            raise BadInputError(f"cannot write {output}: {error.strerror}") from error
+        err.print(f"Wrote {output}")
+    elif form is Format.TEXT:
+        _print(outcome, out)
+    else:
+        typer.echo(_render(outcome, form), nl=False)
+
+
+def _print(outcome: Outcome, console: Console) -> None:
+    names = Names(outcome)
+    print_paragraph(console, f"{outcome.studies[0].name}: {scope(outcome, names)}")
+    print_paragraph(console, answer(outcome), "bold")
+    for sections in report_chapters(outcome, names).values():
+        print_sections(console, sections)
+
+
+def _render(outcome: Outcome, form: Format) -> str:
+    if form is Format.HTML:
+        return html.render(outcome)
+    if form is Format.JSON:
+        return json.dumps(study_data(outcome), indent=1) + "\n"
+    if form is Format.MARKDOWN:
+        names = Names(outcome)
+        sections = [section for chapter in report_chapters(outcome, names).values() for section in chapter]
+        return markdown.document(outcome.studies[0].name, [answer(outcome), scope(outcome, names)], sections)
+    text = StringIO()
+    _print(outcome, Console(file=text, width=_FILE_WIDTH, color_system=None))
+    return text.getvalue()

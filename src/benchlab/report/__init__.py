@@ -1,0 +1,1 @@
+"""Shows a study or a comparison as text, Markdown, JSON or HTML."""

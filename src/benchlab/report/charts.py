@@ -1,0 +1,119 @@
+"""The figures behind the charts, which templates/report-charts.js draws."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from math import ceil
+from statistics import fmean
+from typing import Any
+
+from benchlab.report.measurement_tables import by_variant, in_order
+from benchlab.report.wording import Names, describe
+from benchlab.results.model import Series
+from benchlab.stats.cells import Cell
+from benchlab.stats.compare import Outcome
+
+# Okabe and Ito's palette for colour-blind readers, then Paul Tol's muted one.
+ALLOCATOR_COLOURS = {"glibc": "#555555", "jemalloc": "#0072B2", "tcmalloc": "#D55E00", "mimalloc": "#009E73"}
+_MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#332288", "#999933", "#882255", "#44AA99")
+BY_THREADS = ("qps", "tps", "latency_p95_ms", "latency_p99_ms", "latency_p50_ms", "latency_avg_ms")
+PER_QUERY = ("cpu_us_per_query", "context_switches_per_query")
+MOST_POINTS = 1_500_000  # over time, in the whole page
+MOST_MUTEXES = 5
+
+Json = dict[str, Any]
+
+
+class Lines:
+    """Gives each line one look throughout: the allocator picks the colour wherever it varies."""
+
+    def __init__(self, outcome: Outcome, names: Names) -> None:
+        self._by_allocator = len({cell.labels.get("allocator") for cell in outcome.cells}) > 1
+        self.axes = [axis for axis in names.compared if axis != "threads"] or ["build"]
+        if self._by_allocator and "allocator" not in self.axes and "allocator" in names.held:
+            self.axes.append("allocator")
+        self.panel_axes = [axis for axis in (*names.held, "workload") if axis not in self.axes]
+        self.styles: list[Json] = []
+        self._places: dict[str, int] = {}
+        self._colours = dict(ALLOCATOR_COLOURS) if self._by_allocator else {}
+        self._uses: Counter[str] = Counter()
+
+    def of(self, cell: Cell) -> int:
+        name = describe(cell.labels, self.axes) or "server"
+        if name not in self._places:
+            owner = cell.labels.get("allocator", "") if self._by_allocator else name
+            if owner not in self._colours:
+                self._colours[owner] = self._next_colour()
+            colour = self._colours[owner]
+            self._places[name] = len(self.styles)
+            self.styles.append({"name": name, "colour": colour, "shape": self._uses[colour]})
+            self._uses[colour] += 1
+        return self._places[name]
+
+    def _next_colour(self) -> str:
+        palette = (*ALLOCATOR_COLOURS.values(), *_MORE_COLOURS)
+        return palette[len(self._colours) % len(palette)]
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.5g}")
+
+
+def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Json]:
+    """Points are [threads, mean, lowest, highest]. A cell with no figure is a gap, not a zero."""
+    panels: dict[str, dict[str, dict[int, list[list[Any]]]]] = defaultdict(lambda: defaultdict(dict))
+    for cell in sorted(outcome.cells, key=lambda cell: names.rank("threads", cell.axes["threads"])):
+        panel, line = panels[describe(cell.labels, lines.panel_axes)], lines.of(cell)
+        for metric in (*BY_THREADS, *PER_QUERY):
+            mean, values = cell.typical(metric), cell.values(metric)
+            figures = [] if mean is None else [_short(value) for value in (mean, min(values), max(values))]
+            panel[metric].setdefault(line, []).append([cell.axes["threads"], *figures])
+    titles = dict.fromkeys(describe(cell.labels, lines.panel_axes) for cell in in_order(outcome.cells, names))
+    return [{"title": title, "metrics": _measured(panels[title])} for title in titles]
+
+
+def _measured(metrics: dict[str, dict[int, list[list[Any]]]]) -> Json:
+    return {
+        metric: sorted(lines.items())
+        for metric, lines in metrics.items()
+        if any(len(point) > 1 for points in lines.values() for point in points)
+    }
+
+
+def memory(outcome: Outcome, names: Names, lines: Lines) -> list[Json]:
+    panels: dict[str, Json] = defaultdict(dict)
+    for cells in by_variant(in_order(outcome.cells, names), names).values():
+        title = describe(cells[0].labels, [axis for axis in lines.panel_axes if axis != "workload"])
+        for metric in ("rss_peak_bytes", "vsz_peak_bytes", "rss_per_pool"):
+            if values := [value for cell in cells for value in cell.values(metric)]:
+                panels[title].setdefault(metric, []).append([lines.of(cells[0]), _short(max(values))])
+    return [{"title": title, "metrics": metrics} for title, metrics in panels.items()]
+
+
+def _thinned(series: Series, most: int, combine: Callable[[list[float]], float]) -> list[list[float]]:
+    size = ceil(len(series) / most)
+    runs = [series[start : start + size] for start in range(0, len(series), size)]
+    return [[_short(run[-1][0]) for run in runs], [_short(combine([v for _, v in run])) for run in runs]]
+
+
+def over_time(outcome: Outcome, names: Names, lines: Lines) -> tuple[list[Json], list[Json]]:
+    """Panels of throughput and memory, and of mutex waits, from each cell's median run."""
+    cells = [cell for cell in in_order(outcome.cells, names) if cell.measurements and not cell.skipped]
+    most = max(12, min(600, MOST_POINTS // (10 * len(cells) or 1)))
+    panels: dict[str, Json] = defaultdict(dict)
+    mutexes = []
+    for cell in cells:
+        runs = sorted(cell.ok, key=lambda m: m.metrics.get("qps", 0))
+        # The last seconds before an OOM kill or a stall are worth seeing, under their status.
+        ended = [m for m in cell.trouble if m.status in ("oom", "crashed", "timeout")][-1:]
+        title = describe(cell.labels, [*lines.panel_axes, "threads"])
+        for m in (*runs[len(runs) // 2 :][:1], *ended):
+            remark = "" if m.status == "ok" else f" ({m.status})"
+            for name, series in m.details.series().items():
+                if series:
+                    points = _thinned(series, most, max if name.endswith("_bytes") else fmean)
+                    panels[title].setdefault(name, []).append([lines.of(cell), *points, remark])
+            waits = [item for item in m.details.mutex_waits().items() if item[1]][:MOST_MUTEXES]
+            if waits:
+                traces = [[name, *_thinned(series, most, fmean)] for name, series in waits]
+                mutexes.append({"title": names.cell(cell.labels) + remark, "waits": traces})
+    return [{"title": title, "metrics": metrics} for title, metrics in panels.items()], mutexes

@@ -1,0 +1,119 @@
+"""The tables of ratios and verdicts."""
+
+from collections import defaultdict
+
+from benchlab.report import wording
+from benchlab.report.sections import Row, Section, Tone, listing
+from benchlab.report.wording import Names, change, figure, interval, percent, tone, verdict
+from benchlab.stats.compare import Outcome
+from benchlab.stats.intervals import MOST_ROUNDS
+from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS, Comparison, Metric, Verdict
+
+_TITLES = {QPS: "Throughput (qps)", LATENCY: "p95 latency (ms)", RSS: "Peak RSS", CPU: "CPU per query (µs)"}
+_MARKS = {Verdict.FASTER: " ▲", Verdict.SLOWER: " ▼", Verdict.SAME: " ="}
+
+
+def _in_order(rows: list[Comparison], names: Names) -> list[Comparison]:
+    return sorted(rows, key=lambda row: names.order(row.cell))
+
+
+def _side(row: Comparison, names: Names) -> str:
+    return names.side(row.pairs[0].new.labels)
+
+
+def _rounds(row: Comparison) -> str:
+    if not row.estimate:
+        return ""
+    if row.verdict != Verdict.INCONCLUSIVE or not row.bounds:
+        return str(row.estimate.rounds)
+    return f"{row.estimate.rounds}/{row.rounds_needed or f'>{MOST_ROUNDS}'}"
+
+
+def _tones(row: Comparison, before: int, after: int) -> list[Tone]:
+    blank: list[Tone] = [""]
+    return [*blank * before, tone(row), *blank * after]
+
+
+def overall(outcome: Outcome, names: Names, costs: bool = False) -> Section:
+    others = (LATENCY, RSS, CPU) if costs else ()
+    tables = [_in_order(outcome.by_variant[metric], names) for metric in (QPS, *others)]
+    rows = [
+        Row(
+            [
+                *(_side(row, names), change(row.ratio), interval(row), verdict(row), _rounds(row)),
+                *(change(cost.ratio) + _cost_mark(cost) for cost in rest),
+            ],
+            names.setting(row.cell),
+            [*_tones(row, 3, 1), *(tone(cost) if cost.ratio else "" for cost in rest)],
+        )
+        for row, *rest in zip(*tables, strict=True)
+    ]
+    note = (
+        f"Each variant's geometric mean over its cells. The threshold is {percent(outcome.threshold)}, "
+        "and the intervals hold together at 95%. Rounds are those measured/those that would settle it."
+    ) + (" A ? marks a change that the data does not settle." if costs else "")
+    columns = ["variant", "qps", "interval", "verdict", "rounds", *(metric.title for metric in others)]
+    return Section("Overall, against the baseline", rows, columns, note, (0, 3)).without_empty_columns()
+
+
+def _cost_mark(row: Comparison) -> str:
+    return " ?" if row.ratio and row.verdict == Verdict.INCONCLUSIVE else ""
+
+
+def by_cell(outcome: Outcome, names: Names, metric: Metric) -> Section:
+    rows = []
+    for row in _in_order(outcome.by_cell[metric], names):
+        if metric is QPS or row.estimate:
+            sides = (row.pairs[0].old, row.pairs[0].new)
+            values = [figure(metric.name, side.typical(metric.name) if side else None) for side in sides]
+            cells = [_side(row, names), *values, change(row.ratio), interval(row), verdict(row), _rounds(row)]
+            rows.append(Row(cells, names.group(row.cell), _tones(row, 5, 1)))
+    columns = ["variant", "baseline", "value", "change", "interval", "verdict", "rounds"]
+    return Section(f"{_TITLES[metric]} by cell", rows, columns, words=(0, 5)).without_empty_columns()
+
+
+def relative(outcome: Outcome, names: Names) -> Section:
+    """Workloads down, variants across."""
+    groups: dict[tuple[str, str], dict[str, Comparison]] = defaultdict(dict)
+    sides: dict[str, None] = {}
+    for row in _in_order(outcome.by_cell[QPS], names):
+        sides[_side(row, names)] = None
+        groups[names.setting(row.cell), wording.describe(row.cell, names.client)][_side(row, names)] = row
+    rows = [
+        Row(
+            [work, *(_relative(found[side]) if side in found else "" for side in sides)],
+            setting,
+            ["", *(tone(found[side]) if side in found else "" for side in sides)],
+        )
+        for (setting, work), found in groups.items()
+    ]
+    note = "The baseline is 1.00. ▲ faster, ▼ slower, = same, ? inconclusive."
+    return Section("Relative QPS by workload", rows, ["workload", *sides], note)
+
+
+def _relative(row: Comparison) -> str:
+    return f"{row.ratio:.2f}{_MARKS.get(row.verdict, ' ?')}" if row.ratio else row.verdict.value
+
+
+def not_compared(outcome: Outcome, names: Names) -> Section:
+    items = [
+        f"{names.cell(row.pairs[0].new.labels)}: {row.verdict} ({row.reason})"
+        for row in _in_order(outcome.by_cell[QPS], names)
+        if not row.estimate
+    ]
+    return listing("Not compared", items)
+
+
+def variables(outcome: Outcome) -> list[Section]:
+    sections = []
+    for found in outcome.variable_changes():
+        old, new = found.old_build, found.new_build
+        old, new = (f"old {old}", f"new {new}") if old == new else (old, new)
+        rows = [Row([name, *(value or '""' for value in values)]) for name, values in found.changed.items()]
+        note = (
+            f"Paths and identities are left out. {len(found.removed)} variables exist only in {old} and "
+            f"{len(found.added)} only in {new}; --format json names them."
+        )
+        title = f"Server variables that differ: {old} against {new}"
+        sections.append(Section(title, rows, ["variable", old, new], note, (0, 1, 2)))
+    return sections

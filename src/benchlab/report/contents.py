@@ -1,0 +1,71 @@
+"""The sections of `compare` and of `report`, in order."""
+
+from benchlab.matrix.units import rough_time
+from benchlab.report import comparison_tables as ratios
+from benchlab.report import measurement_tables as measured
+from benchlab.report.sections import Section, listing
+from benchlab.report.wording import Names, counted, describe
+from benchlab.stats.compare import Outcome
+from benchlab.stats.verdicts import METRICS
+
+
+def comparison_sections(outcome: Outcome) -> list[Section]:
+    names = Names(outcome)
+    return [
+        ratios.overall(outcome, names),
+        *(ratios.by_cell(outcome, names, metric) for metric in METRICS),
+        ratios.not_compared(outcome, names),
+        measured.retries(outcome, names),
+        measured.not_ok(outcome, names),
+        measured.doubts(outcome, names),
+        *ratios.variables(outcome),
+        listing("Warnings", outcome.warnings),
+    ]
+
+
+def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
+    return {
+        "Verdicts": [
+            listing("Warnings", outcome.warnings),
+            ratios.overall(outcome, names, costs=True),
+            ratios.relative(outcome, names),
+            *ratios.variables(outcome),
+        ],
+        "Speed": [measured.throughput(outcome, names)],
+        "Memory": [measured.memory(outcome, names)],
+        "CPU": [measured.costs(outcome, names), measured.disk(outcome, names)],
+        "Over time": [],
+        "Intervals": [ratios.by_cell(outcome, names, metric) for metric in METRICS],
+        "Trouble": [
+            measured.not_ok(outcome, names),
+            measured.doubts(outcome, names),
+            ratios.not_compared(outcome, names),
+        ],
+        "Proof": [measured.hosts(outcome)],
+    }
+
+
+def scope(outcome: Outcome, names: Names) -> str:
+    """One line on what was measured: what every cell has in common, and how much there is."""
+    study = outcome.studies[-1]
+    fixed = {axis: values[0] for axis, values in names.values.items() if len(values) == 1}
+    parts = [describe(fixed, [axis for axis in fixed if all(axis in cell.axes for cell in outcome.cells)])]
+    if matrix := study.matrix:
+        each = f"{matrix.events:,} events" if matrix.events else rough_time(matrix.seconds)
+        data = matrix.dataset
+        parts += [
+            f"{counted(data.tables, 'table')} of {data.rows:,} rows, {data.distribution}",
+            f"{each} a run",
+        ]
+    ok = sum(len(cell.ok) for cell in outcome.cells)
+    total, cells = counted(len(study.measurements), "measurement"), counted(len(outcome.cells), "cell")
+    parts.append(f"{ok:,} of {total} ok, in {cells}")
+    return " · ".join(filter(None, parts))
+
+
+def sides(outcome: Outcome) -> str:
+    named = describe(outcome.baseline, outcome.baseline)
+    if outcome.two_studies:
+        old, new = outcome.studies
+        return f"{new.folder} against {old.folder}" + (f" ({named})" if named else "")
+    return f"{outcome.studies[0].name}, against {named}"

@@ -1,0 +1,78 @@
+"""A comparison or a study as JSON. What is unknown is null or absent, never 0."""
+
+from dataclasses import asdict
+from typing import Any
+
+from benchlab.report.answer import answer
+from benchlab.stats.cells import Cell
+from benchlab.stats.compare import Outcome
+from benchlab.stats.verdicts import QPS, Comparison, Metric
+
+_NO_FIGURE = ("latency_percentile", "latency_percentile_ms")  # their meaning varies from run to run
+
+
+def _comparison(row: Comparison) -> dict[str, Any]:
+    low, high = row.bounds or (None, None)
+    return {
+        "cell": dict(row.cell),
+        "baseline": dict(row.baseline),
+        "metric": row.metric.name,
+        "ratio": row.ratio,
+        "low": low,
+        "high": high,
+        "verdict": row.verdict.value,
+        "reason": row.reason,
+        "rounds": row.estimate.rounds if row.estimate else 0,
+        "paired": bool(row.estimate and row.estimate.paired),
+        "rounds_needed": row.rounds_needed,
+        "loss_ruled_out": row.loss_ruled_out,
+    }
+
+
+def _costs(tables: dict[Metric, list[Comparison]]) -> list[Comparison]:
+    return [row for metric, rows in tables.items() if metric is not QPS for row in rows if row.estimate]
+
+
+def comparison_data(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "answer": answer(outcome),
+        "threshold": outcome.threshold,
+        "comparisons": [_comparison(row) for row in (*outcome.by_cell[QPS], *_costs(outcome.by_cell))],
+        "overall": [_comparison(row) for row in outcome.by_variant[QPS]],
+        "overall_costs": [_comparison(row) for row in _costs(outcome.by_variant)],
+        "variables": [asdict(changes) for changes in outcome.variable_changes()],
+        "warnings": outcome.warnings,
+    }
+
+
+def _cell(cell: Cell) -> dict[str, Any]:
+    metrics = dict.fromkeys(name for m in cell.ok for name in m.metrics if name not in _NO_FIGURE)
+    return {
+        "cell": dict(cell.axes),
+        "means": {name: cell.typical(name) for name in metrics},
+        "measurements": [
+            {
+                "host": m.host,
+                "round": m.round,
+                "status": m.status.value,
+                "reason": m.reason,
+                "proven": m.proven,
+                "metrics": dict(m.metrics),
+                "notes": dict(m.notes),
+                "doubts": [doubt.text for doubt in m.doubts],
+            }
+            for m in cell.measurements
+        ],
+    }
+
+
+def study_data(outcome: Outcome) -> dict[str, Any]:
+    study = outcome.studies[0]
+    return {
+        "name": study.name,
+        "smoke": study.smoke,
+        **comparison_data(outcome),
+        "cells": [_cell(cell) for cell in outcome.cells],
+        "hosts": {host: dict(facts) for host, facts in study.facts.items()},
+        "problems": study.problems,
+    }

@@ -1,0 +1,87 @@
+"""For the HTML report: flame graphs, and the proof and my.cnf of each variant."""
+
+from collections import Counter
+from typing import Any
+
+from benchlab.report.measurement_tables import by_variant, in_order
+from benchlab.report.wording import Names, figure
+from benchlab.stats.compare import Outcome
+
+MOST_FRAMES = 200_000  # in the whole page
+DEEPEST = 48
+_NOTES = (
+    "server_version",
+    "allocator_loaded",
+    "allocator_version",
+    "sysbench_version",
+    "distribution",
+    "thp",
+)
+
+Json = dict[str, Any]
+
+
+def flame(stacks: dict[str, int], most: int) -> Json:
+    """The widest frames of a profile. A frame is never wider than its caller, which is kept with it."""
+    widths: Counter[tuple[str, ...]] = Counter()
+    for stack, samples in stacks.items():
+        frames = ("all", *stack.split(";")[:DEEPEST])
+        for depth in range(1, len(frames) + 1):
+            widths[frames[:depth]] += samples
+    kept = sorted(widths, key=lambda path: (-widths[path], len(path)))[:most]
+    places = {path: place for place, path in enumerate(kept)}
+    return {
+        "names": [path[-1][:120] for path in kept],
+        "parents": [places.get(path[:-1]) for path in kept],
+        "samples": [widths[path] for path in kept],
+    }
+
+
+def profiles(outcome: Outcome, names: Names) -> list[Json]:
+    most = max(20, min(1500, MOST_FRAMES // (len(outcome.cells) or 1)))
+    found = []
+    for cell in in_order(outcome.cells, names):
+        for m in cell.ok:
+            if stacks := m.details.folded_stacks():
+                share = figure("allocator_cpu_share", m.metrics.get("allocator_cpu_share"))
+                top = ", ".join(f"{name[:60]} {part:.1%}" for name, part in m.details.top_symbols()[:5])
+                note = f"{share} of samples in the allocator. " * bool(share) + f"Top: {top}." * bool(top)
+                found.append({"title": names.cell(cell.labels), "note": note, **flame(stacks, most)})
+                break
+    return found
+
+
+def variants(outcome: Outcome, names: Names) -> Json:
+    """Most of a my.cnf or a proof is the same in every variant, so each text is stored once."""
+    texts: dict[str, int] = {}
+
+    def stored(text: object) -> int:
+        return texts.setdefault("" if text is None else str(text), len(texts))
+
+    records = []
+    for cells in by_variant(in_order(outcome.cells, names), names).values():
+        tried = [m for cell in cells for m in cell.measurements]
+        if not tried:
+            continue
+        # A check that failed says more than one that held.
+        shown = min(tried, key=lambda m: (m.status != "invalid", m.status != "ok", m.status == "skipped"))
+        checks = shown.details.proof()
+        failed = sum(check.get("holds") is False for check in checks)
+        state = f"{failed} of {len(checks)} checks failed" if failed else f"{len(checks)} checks hold"
+        if not checks:
+            state = "imported, unproven" if not shown.proven else f"no proof ({shown.status})"
+        records.append(
+            {
+                "title": names.variant(cells[0].labels),
+                "state": state,
+                "holds": bool(checks) and not failed,
+                "notes": [stored(f"{note}: {shown.notes[note]}") for note in _NOTES if shown.notes.get(note)],
+                "checks": [
+                    [stored(check.get(key)) for key in ("subject", "asked", "got", "note")]
+                    + [stored({True: "yes", False: "NO"}.get(check["holds"], ""))]
+                    for check in checks
+                ],
+                "cnf": [stored(line) for line in shown.details.my_cnf().splitlines()],
+            }
+        )
+    return {"records": records, "texts": list(texts)}

@@ -1,0 +1,45 @@
+"""Sections as GitHub-flavoured Markdown, in which names and log text stay text."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from benchlab.report.sections import Section, printable
+
+_MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+
+
+def escape(text: str) -> str:
+    def keep(match: re.Match[str]) -> str:
+        # A sign before a number starts no list.
+        is_sign = match[0] in "+-" and match.string[1:2].isdigit()
+        return match[0] if is_sign else "\\" + match[0]
+
+    return html.escape(_MARKUP.sub(keep, printable(text)), quote=False)
+
+
+def document(title: str, paragraphs: list[str], sections: list[Section]) -> str:
+    blocks = [f"# {escape(title)}", *map(escape, paragraphs)]
+    for section in sections:
+        if section.rows:
+            blocks += [f"## {escape(section.title)}", escape(section.note), "\n".join(_lines(section))]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _lines(section: Section) -> Iterator[str]:
+    if not section.columns:
+        yield from (f"- {escape(row.cells[0])}" for row in section.rows)
+        return
+    grouped = any(row.group for row in section.rows)
+    yield _row([""] * grouped + section.columns)
+    yield (
+        "|"
+        + "---|" * grouped
+        + "".join("---|" if i in section.words else "--:|" for i in range(len(section.columns)))
+    )
+    for row in section.rows:
+        yield _row([row.group] * grouped + row.cells)
+
+
+def _row(cells: list[str]) -> str:
+    return f"| {' | '.join(map(escape, cells))} |"

@@ -1,0 +1,52 @@
+"""What `run` prints at its end."""
+
+from rich.console import Console
+
+from benchlab.report import comparison_tables, measurement_tables
+from benchlab.report.answer import answer
+from benchlab.report.sections import Row, Section, Tone, listing
+from benchlab.report.text import print_paragraph, print_sections
+from benchlab.report.wording import Names, change, figure, interval, tone, verdict
+from benchlab.results.model import Study
+from benchlab.stats.compare import Outcome, compare_within
+from benchlab.stats.pairing import matches
+from benchlab.stats.verdicts import QPS
+
+MOST_ROWS = 200
+
+
+def print_summary(study: Study, console: Console) -> None:
+    outcome = compare_within(study)
+    names = Names(outcome)
+    sections = [
+        _cells(outcome, names),
+        comparison_tables.overall(outcome, names),
+        measurement_tables.retries(outcome, names),
+        measurement_tables.not_ok(outcome, names),
+        measurement_tables.doubts(outcome, names),
+        listing("Warnings", outcome.warnings),
+    ]
+    print_sections(console, sections, MOST_ROWS)
+    print_paragraph(console, answer(outcome), "bold")
+
+
+def _cells(outcome: Outcome, names: Names) -> Section:
+    compared = {row.pairs[0].new: row for row in outcome.by_cell[QPS]}
+    rows = []
+    for cell in measurement_tables.in_order(outcome.cells, names):
+        qps, p95, rss = (
+            figure(name, cell.typical(name)) for name in ("qps", "latency_p95_ms", "rss_peak_bytes")
+        )
+        row = compared.get(cell)
+        shade: Tone = ""
+        if not cell.ok:
+            status = (cell.trouble or cell.measurements)[-1].status if cell.measurements else "not measured"
+            against, shade = ["", "", str(status)], "bad" if cell.trouble else ""
+        elif row:
+            against, shade = [change(row.ratio), interval(row), verdict(row)], tone(row)
+        else:
+            against = ["", "", "baseline" if outcome.baseline and matches(cell, outcome.baseline) else ""]
+        cells = [names.side(cell.labels), qps, *against, p95, rss]
+        rows.append(Row(cells, names.group(cell.labels), ["", "", "", "", shade, "", ""]))
+    columns = ["variant", "qps", "change", "interval", "verdict", "p95 ms", "peak RSS"]
+    return Section(outcome.studies[0].name, rows, columns, words=(0, 4)).without_empty_columns()

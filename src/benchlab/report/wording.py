@@ -1,0 +1,128 @@
+"""Short names for cells, and figures as people read them."""
+
+import math
+from collections.abc import Collection, Iterable
+
+from benchlab.matrix.axes import CLIENT_AXES, OPTION_PREFIX
+from benchlab.matrix.units import rough_size
+from benchlab.report.sections import Tone
+from benchlab.stats.cells import Labels, values_by_axis
+from benchlab.stats.compare import Outcome
+from benchlab.stats.verdicts import CPU, RSS, Comparison, Verdict
+
+# Their values are names, which need no `axis=` before them.
+_NAMED = ("config", "build", "allocator", "engine", "workload")
+_TONES: dict[Verdict, Tone] = {
+    Verdict.FASTER: "good",
+    Verdict.SLOWER: "bad",
+    Verdict.BROKEN: "bad",
+    Verdict.SAME: "same",
+}
+
+
+class Names:
+    """Names a cell by the axes that vary: its side by the compared ones, its setting by the rest."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.values = values_by_axis(cell.axes for cell in (*outcome.cells, *(p.new for p in outcome.pairs)))
+        varying = [axis for axis, values in self.values.items() if len(values) > 1]
+        self.compared = list(outcome.compared)
+        if "config" in varying and any(
+            axis in cell.implied for axis in self.compared for cell in outcome.cells
+        ):
+            self.compared = ["config", *(axis for axis in self.compared if axis in self.values)]
+        self.held = [axis for axis in varying if axis not in (*self.compared, *CLIENT_AXES)]
+        self.client = [axis for axis in CLIENT_AXES if axis not in self.compared]
+        self._old, self._new = ("old ", "new ") if outcome.two_studies else ("", "")
+        self._order = {
+            axis: {value: i for i, value in enumerate(values)} for axis, values in self.values.items()
+        }
+
+    def side(self, labels: Labels) -> str:
+        return (self._new + describe(labels, self.compared or ["build"])).strip() or "server"
+
+    def baseline(self, labels: Labels) -> str:
+        return (self._old + describe(labels, self.compared)).strip() or "the baseline"
+
+    def setting(self, labels: Labels) -> str:
+        return describe(labels, self.held)
+
+    def group(self, labels: Labels) -> str:
+        return describe(labels, [*self.held, *self.client])
+
+    def variant(self, labels: Labels) -> str:
+        return ", ".join(filter(None, (self.side(labels), self.setting(labels))))
+
+    def cell(self, labels: Labels) -> str:
+        return ", ".join(filter(None, (self.side(labels), self.group(labels))))
+
+    def order(self, labels: Labels) -> list[int]:
+        """Sorts by group, then by side."""
+        return [self.rank(axis, labels.get(axis, "")) for axis in (*self.held, *self.client, *self.compared)]
+
+    def rank(self, axis: str, value: str) -> int:
+        if axis == "threads" and value.isdecimal():
+            return int(value)
+        return self._order.get(axis, {}).get(value, -1)
+
+
+def describe(labels: Labels, axes: Iterable[str]) -> str:
+    return ", ".join(_describe(axis, labels[axis]) for axis in axes if axis in labels)
+
+
+def _describe(axis: str, value: str) -> str:
+    if axis == "threads":
+        return f"{value} thread{'' if value == '1' else 's'}"
+    if axis == "workload" and value == "unknown":
+        return "unknown workload"
+    return value if axis in _NAMED else f"{axis.removeprefix(OPTION_PREFIX)}={value}"
+
+
+def figure(metric: str, value: float | None) -> str:
+    """At least three significant digits, never an exponent, and nothing for what is unknown."""
+    if value is None:
+        return ""
+    if metric.endswith("_bytes"):
+        return rough_size(value)
+    if metric.endswith("_share"):
+        return f"{value:.1%}"
+    return f"{value:,.{min(6, max(0, 2 - math.floor(math.log10(abs(value))))) if value else 0}f}"
+
+
+def change(ratio: float | None) -> str:
+    if ratio is None:
+        return ""
+    if ratio >= 10.995:
+        return f"×{ratio:.0f}" if ratio < 1000 else ">×999"
+    return f"{ratio - 1:+.1%}" if 0.0005 < ratio < 1.9995 else f"{ratio - 1:+.0%}"
+
+
+def interval(row: Comparison) -> str:
+    return " to ".join(map(change, row.bounds)) if row.bounds else ""
+
+
+def verdict(row: Comparison) -> str:
+    """Memory and CPU time are not faster or slower."""
+    if row.metric in (RSS, CPU):
+        return {Verdict.FASTER: "lower", Verdict.SLOWER: "higher"}.get(row.verdict, row.verdict.value)
+    return row.verdict.value
+
+
+def tone(row: Comparison) -> Tone:
+    return _TONES.get(row.verdict, "unsure")
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Collection[str], most: int = 3) -> str:
+    shown = list(names)[:most]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    comma = "; " if any("," in name for name in shown) else ", "
+    return " and ".join(filter(None, (comma.join(shown[:-1]), shown[-1])))

@@ -1,0 +1,137 @@
+"""Plain sysbench logs in a results folder: each is kept untouched in imported/, beside its labels."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from benchlab.naming import digest, slug
+from benchlab.results.import_labels import NOTES
+from benchlab.results.model import Details, Doubt, Measurement, Series, Status
+from benchlab.results.sysbench_log import NOT_SQL, SysbenchRun, parse_runs
+
+FOLDER = "imported"
+LARGEST_LOG = 100 * 2**20
+UNKNOWN = "unknown"
+NOTABLE_ERRORS = 0.01
+
+
+class _Record(BaseModel):
+    source: str
+    labels: dict[str, str]
+    sha256: str
+    imported_ns: int
+
+
+def _runs(content: bytes) -> list[SysbenchRun]:
+    return [run for run in parse_runs(content.decode("utf-8-sig", "replace")) if run.failure != NOT_SQL]
+
+
+@dataclass(frozen=True)
+class _LogDetails(Details):
+    path: Path
+    index: int
+
+    def series(self) -> dict[str, Series]:
+        intervals = _runs(self.path.read_bytes())[self.index].intervals
+        series = {
+            "tps": [(i.t, i.tps) for i in intervals],
+            "qps": [(i.t, i.qps) for i in intervals],
+            "latency_ms": [(i.t, i.latency_ms) for i in intervals if i.latency_ms],
+        }
+        return {name: points for name, points in series.items() if points}
+
+
+def _doubts(run: SysbenchRun) -> Iterator[Doubt]:
+    if run.dropped_intervals:
+        yield Doubt(
+            "intervals",
+            f"impossible rates in {run.dropped_intervals} of its intervals, left out of the charts",
+        )
+    errors = run.metrics.get("ignored_errors", 0)
+    if run.events and errors > NOTABLE_ERRORS * run.events:
+        yield Doubt("errors", f"{errors:,.0f} ignored errors were retried in {run.events:,} transactions")
+
+
+def measurements_in(content: bytes, labels: dict[str, str], source: str, path: Path) -> list[Measurement]:
+    """Raises ValueError if the log holds no run, or contradicts its labels."""
+    measurements = []
+    for index, run in enumerate(_runs(content)):
+        cell = {axis: value for axis, value in labels.items() if axis not in ("host", "round", *NOTES)}
+        cell.setdefault("workload", UNKNOWN)
+        threads = cell.setdefault("threads", str(run.threads or UNKNOWN))
+        if run.threads and threads != str(run.threads):
+            raise ValueError(f"it is labelled threads={threads}, but holds a run with {run.threads} threads")
+        notes = {note: labels[note] for note in NOTES if note in labels}
+        notes |= {"sysbench_version": run.version} if run.version else {}
+        # What a run printed, so that it is known again in a copy, or in a log that has grown.
+        notes |= {
+            "source": source,
+            "fingerprint": digest([run.failure, run.metrics, run.events, run.intervals]),
+        }
+        measurements.append(
+            Measurement(
+                host=labels.get("host", FOLDER),
+                round=int(labels["round"]) if "round" in labels else None,
+                cell=cell,
+                status=Status.FAILED if run.failure else Status.OK,
+                reason=run.failure or "",
+                metrics=run.metrics,
+                notes=notes,
+                doubts=() if run.failure else tuple(_doubts(run)),
+                proven=False,
+                details=_LogDetails(path, index),
+            )
+        )
+    if not measurements:
+        hint = "; it is not UTF-8 text, so unpack or convert it" if b"\0" in content[:4096] else ""
+        raise ValueError(f"no sysbench run against a database is in it{hint}")
+    return measurements
+
+
+def identity(measurement: Measurement) -> str:
+    return digest(
+        [measurement.host, measurement.round, dict(measurement.cell), measurement.notes["fingerprint"]]
+    )
+
+
+def keep_log(folder: Path, source: Path, content: bytes, labels: dict[str, str]) -> None:
+    """The labels are written last and by renaming, so a log counts whole or not at all."""
+    record = _Record(
+        source=source.name.encode(errors="replace").decode(),
+        labels=labels,
+        sha256=hashlib.sha256(content).hexdigest(),
+        imported_ns=time.time_ns(),
+    )
+    log = folder / FOLDER / f"{slug(source.stem, [record.sha256, labels])}.log"
+    log.parent.mkdir(exist_ok=True)
+    log.write_bytes(content)
+    log.with_suffix(".part").write_text(record.model_dump_json(indent=1), encoding="utf-8")
+    log.with_suffix(".part").replace(log.with_suffix(".json"))
+
+
+def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
+    """The runs in the order of import, each once, and the damaged files."""
+    logs, problems = [], []
+    files = [path for path in (folder / FOLDER).glob("[!.]*") if path.suffix in (".json", ".log")]
+    for path in sorted({path.with_suffix(".log") for path in files}):
+        try:
+            record = _Record.model_validate_json(path.with_suffix(".json").read_bytes())
+            content = path.read_bytes()
+            if hashlib.sha256(content).hexdigest() != record.sha256:
+                raise ValueError("it has changed since it was imported")
+            logs.append((record.imported_ns, measurements_in(content, record.labels, record.source, path)))
+        except OSError as error:
+            problems.append(f"{error.filename}: {error.strerror}; import the log again")
+        except ValidationError:
+            problems.append(f"{path.with_suffix('.json')}: its labels cannot be read; import the log again")
+        except ValueError as error:
+            problems.append(f"{path}: {error}; import the log again")
+    unique: dict[str, Measurement] = {}
+    for _, measurements in sorted(logs, key=lambda log: log[0]):
+        for measurement in measurements:
+            unique.setdefault(identity(measurement), measurement)
+    return list(unique.values()), problems

@@ -1,0 +1,1 @@
+"""From measurements to verdicts: cells, their pairs, intervals, and the gate."""

@@ -1,0 +1,129 @@
+"""Measurements gathered by cell."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.plan.variants import Plan
+from benchlab.results.model import Measurement, Study
+from benchlab.stats.intervals import Samples
+
+Labels = Mapping[str, str]
+Key = frozenset[tuple[str, str]]
+
+
+def key_of(labels: Labels, without: Iterable[str] = ()) -> Key:
+    return frozenset(item for item in labels.items() if item[0] not in without)
+
+
+@dataclass(eq=False)
+class Cell:
+    axes: Labels  # what names it; `host` too where a study has several
+    implied: Labels = field(default_factory=dict)
+    measurements: list[Measurement] = field(default_factory=list)
+    planned: bool = False
+    study: int = 0  # rounds of different studies never pair
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {**self.implied, **self.axes}
+
+    @property
+    def variant(self) -> dict[str, str]:
+        return {axis: value for axis, value in self.axes.items() if axis not in CLIENT_AXES}
+
+    @property
+    def ok(self) -> list[Measurement]:
+        return [m for m in self.measurements if m.status == "ok"]
+
+    @property
+    def trouble(self) -> list[Measurement]:
+        return [m for m in self.measurements if m.status.is_trouble]
+
+    @property
+    def skipped(self) -> bool:
+        return bool(self.measurements) and not self.ok and not self.trouble
+
+    @property
+    def why_empty(self) -> str:
+        if not self.measurements:
+            return "not measured yet" if self.planned else "missing"
+        last = (self.trouble or self.measurements)[-1]
+        return f"{last.status}: {last.reason}"
+
+    def values(self, metric: str) -> list[float]:
+        return [m.metrics[metric] for m in self.ok if metric in m.metrics]
+
+    def typical(self, metric: str) -> float | None:
+        """The geometric mean, so that figures agree with ratios; the plain one if a value is 0."""
+        values = self.values(metric)
+        if not values:
+            return None
+        return math.exp(fmean(map(math.log, values))) if min(values) > 0 else fmean(values)
+
+    def samples(self, metric: str) -> Samples:
+        """Imported runs with one round label count as one start; those with none pair with nothing."""
+        starts: dict[Hashable, list[float]] = defaultdict(list)
+        for m in self.ok:
+            if m.metrics.get(metric, 0) > 0:
+                start = id(m) if m.round is None else (self.study, m.host, m.proven, m.round)
+                starts[start].append(math.log(m.metrics[metric]))
+        return {start: sum(logs) / len(logs) for start, logs in starts.items()}
+
+    def notes(self, name: str) -> set[str]:
+        return {m.notes[name] for m in self.ok if m.notes.get(name)}
+
+
+def gather(measurements: Iterable[Measurement]) -> list[Cell]:
+    """The cells of measurements whose hosts count as one."""
+    cells: dict[Key, Cell] = {}
+    for m in measurements:
+        cells.setdefault(key_of(m.cell), Cell(m.cell, m.implied)).measurements.append(m)
+    return list(cells.values())
+
+
+def cells_of(study: Study, plan: Plan | None, name_host: bool = False) -> list[Cell]:
+    """Every cell that is planned or measured, in the order of the matrix or else of import."""
+
+    def site(host: str, proven: bool) -> str:
+        return host if study.host_is_axis or not proven else "spread"
+
+    live = sorted(
+        {site(host, True) for host in {*study.facts, *(m.host for m in study.measurements if m.proven)}}
+    )
+    name_host |= len({*live, *(site(m.host, m.proven) for m in study.measurements)}) > 1
+
+    def named(host: str, axes: Labels) -> Labels:
+        return {"host": host, **axes} if name_host else axes
+
+    cells: dict[Key, Cell] = {}
+    for host in live:
+        for planned in plan.cells if plan else ():
+            axes = named(host, planned)
+            cells[key_of(axes)] = Cell(axes, planned=True)
+    for m in study.measurements:
+        axes = named(site(m.host, m.proven), m.cell)
+        cell = cells.setdefault(key_of(axes), Cell(axes))
+        cell.implied = m.implied
+        cell.measurements.append(m)
+    if study.matrix:
+        for cell in cells.values():
+            if not cell.measurements and "config" in cell.axes:
+                cell.implied = study.matrix.configs[cell.axes["config"]].values
+    return list(cells.values())
+
+
+def values_by_axis(labels: Iterable[Labels]) -> dict[str, list[str]]:
+    """In order of first appearance."""
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in labels:
+        for axis, value in each.items():
+            found[axis][value] = None
+    return {axis: list(values) for axis, values in found.items()}
+
+
+def spell(labels: Labels) -> str:
+    return " ".join(f"{axis}={value}" for axis, value in labels.items())

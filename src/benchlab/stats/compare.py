@@ -1,0 +1,168 @@
+"""Compares the variants of one study, or two studies."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from benchlab.errors import BadInputError
+from benchlab.plan.variants import Plan
+from benchlab.results.model import Study
+from benchlab.stats import differences
+from benchlab.stats.adaptive import looks
+from benchlab.stats.cells import Cell, Labels, cells_of, spell, values_by_axis
+from benchlab.stats.gate import Ruling, rule
+from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
+from benchlab.stats.verdicts import METRICS, QPS, Comparison, Metric, cell_table, variant_table
+
+DEFAULT_THRESHOLD = 0.03
+DRIFT = (
+    "These are two separate studies. The host drifts between them, which the intervals cannot see, so false "
+    "alarms are more likely than 1 in 20. Both builds in one matrix are interleaved, and free of this."
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    studies: tuple[Study, ...]  # the old one first
+    cells: list[Cell]
+    baseline: Labels
+    compared: tuple[str, ...]
+    threshold: float
+    pairs: list[Pair]
+    by_cell: dict[Metric, list[Comparison]]
+    by_variant: dict[Metric, list[Comparison]]
+    warnings: list[str]
+
+    @property
+    def two_studies(self) -> bool:
+        return len(self.studies) == 2
+
+    def ruling(self, gated: Collection[Metric] = (QPS,)) -> Ruling:
+        cells, variants = (
+            [row for metric in gated for row in rows[metric]] for rows in (self.by_cell, self.by_variant)
+        )
+        return rule(cells, variants, self.two_studies, any(study.problems for study in self.studies))
+
+    def variable_changes(self) -> list[differences.VariableChanges]:
+        return differences.variable_changes(self.pairs, self.two_studies)
+
+
+def _plan(study: Study) -> Plan | None:
+    return Plan(study.matrix) if study.matrix else None
+
+
+def compare_within(
+    study: Study,
+    baseline: Labels | None = None,
+    candidate: Labels | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Outcome:
+    plan = _plan(study)
+    cells = cells_of(study, plan)
+    warnings, baseline = [], baseline or {}
+    if baseline:
+        select(cells, baseline, str(study.folder))
+    elif plan and plan.baseline:
+        baseline = plan.baseline
+    elif baseline := default_baseline(cells):
+        warnings.append(f"No baseline was named, so it is {spell(baseline)}. Choose with --baseline.")
+    pairs = pairs_within(cells, baseline) if baseline else []
+    # A matrix says which cells should exist. Imported logs do not, so the baseline's cells stand in.
+    imported = [cell for cell in cells if not cell.planned and matches(cell, baseline)]
+    pairs += missing([pair for pair in pairs if not pair.new.planned], imported, baseline)
+    if candidate:
+        select(cells, candidate, str(study.folder))
+        pairs = [pair for pair in pairs if matches(pair.new, candidate)]
+    return _outcome((study,), cells, baseline, tuple(baseline), threshold, pairs, warnings)
+
+
+def compare_studies(
+    old: Study,
+    new: Study,
+    baseline: Labels | None = None,
+    candidate: Labels | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Outcome:
+    """`baseline` and `candidate` choose among the cells of the old and the new study."""
+    if old.smoke != new.smoke:
+        smoke, real = (old, new) if old.smoke else (new, old)
+        raise BadInputError(
+            f"{smoke.folder} is a smoke run and {real.folder} is not, so they cannot be compared"
+        )
+    baseline, candidate = baseline or {}, candidate or {}
+    before = select(cells_of(old, _plan(old), name_host=True), baseline, str(old.folder))
+    after = select(cells_of(new, _plan(new), name_host=True), candidate, str(new.folder))
+    for cell in after:
+        cell.study = 1
+    was, now = (values_by_axis(cell.labels for cell in side) for side in (before, after))
+    chosen = {*baseline, *candidate}
+    # One build against one build, or one host against one host, whatever their names.
+    single = {axis for axis in ("build", "host") if max(len(was.get(axis, ())), len(now.get(axis, ()))) <= 1}
+    for axis in sorted({"build", "host"} & was.keys() & now.keys() - single - chosen):
+        if not {*was[axis]} & {*now[axis]}:
+            raise BadInputError(
+                f"{old.folder} has {axis} {', '.join(was[axis])} and {new.folder} has "
+                f"{', '.join(now[axis])}. "
+                f"Say which to compare: --baseline {axis}={was[axis][0]} --candidate {axis}={now[axis][0]}"
+            )
+    if "host" in single:
+        for cell in (*before, *after):
+            cell.axes = {axis: value for axis, value in cell.axes.items() if axis != "host"}
+    compared = chosen | single - {"host"}
+    pairs = match(after, before, chosen, single)
+    if not any(pair.old or pair.ambiguous for pair in pairs):
+        raise BadInputError(
+            f"{old.folder} and {new.folder} have no cell in common: {_apart(was, now, compared | single)}"
+        )
+    pairs += missing(pairs, before, sorted(compared))
+    warnings = [DRIFT, *differences.between_studies(old, new)]
+    return _outcome((old, new), after, baseline, tuple(sorted(compared)), threshold, pairs, warnings)
+
+
+def _apart(was: dict[str, list[str]], now: dict[str, list[str]], compared: Collection[str]) -> str:
+    if not was or not now:
+        return f"the {'second' if was else 'first'} has no measurement"
+    return (
+        "; ".join(
+            f"{axis} is {', '.join(was[axis][:10])} in the first "
+            f"and {', '.join(now[axis][:10])} in the second"
+            for axis in was
+            if axis in now and axis not in compared and {*was[axis]} != {*now[axis]}
+        )
+        or "they combine the same values in different ways"
+    )
+
+
+def _outcome(
+    studies: tuple[Study, ...],
+    cells: list[Cell],
+    baseline: Labels,
+    compared: tuple[str, ...],
+    threshold: float,
+    pairs: list[Pair],
+    warnings: list[str],
+) -> Outcome:
+    most_looks = max(looks(study.matrix) for study in studies)
+    by_cell = {metric: cell_table(pairs, metric, threshold, most_looks) for metric in METRICS}
+    by_variant = {
+        metric: variant_table(by_cell[metric], compared, threshold, most_looks) for metric in METRICS
+    }
+    warnings += differences.between_cells(pairs, compared)
+    for study in studies:
+        warnings += _cautions(study, f"{study.folder}: " if len(studies) > 1 else "")
+    unique = list(dict.fromkeys(warnings))
+    return Outcome(studies, cells, baseline, compared, threshold, pairs, by_cell, by_variant, unique)
+
+
+def _cautions(study: Study, where: str) -> Iterator[str]:
+    total = len(study.measurements)
+    if study.smoke:
+        yield "This is a smoke run. It shows that the matrix works; its figures say nothing about speed."
+    if unproven := sum(not m.proven for m in study.measurements):
+        yield (
+            f"{where}{unproven} of {total} measurements are imported and unproven: nothing shows that "
+            "the server was what the labels say, or that the variants took turns."
+        )
+    if doubted := sum(bool(m.doubts) for m in study.measurements):
+        yield f"{where}{doubted} of {total} measurements carry a doubt."
+    for problem in study.problems:
+        yield f"Left out as damaged: {problem}"

@@ -1,0 +1,141 @@
+"""What else differs between the two sides, and may be the true cause of a verdict."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from benchlab.matrix.schema import Matrix
+from benchlab.results.model import Study
+from benchlab.stats.cells import Cell
+from benchlab.stats.pairing import Pair
+
+_NOTES = {
+    "thp": "transparent huge pages (THP)",
+    "sysbench_version": "sysbench version",
+    "distribution": "distribution of keys",
+    "tls_cipher": "TLS cipher",
+}
+_FACTS = (
+    *("kernel", "os_name", "libc", "thp", "governor", "turbo", "smt", "cpu_model", "cpu_count"),
+    *("memory_bytes", "filesystem", "device", "raid", "vendor", "model"),
+)
+# These differ between any two servers, or any two moments.
+_IDENTITY = re.compile(
+    r"server_uu?id|hostname|timestamp|pseudo_thread_id|rand_seed\d|port|report_port|build_id|statement_id"
+    r"|gtid_(executed|purged|binlog_(pos|state)|current_pos)|(original|immediate)_\w+|last_(gtid|insert_id)"
+)
+
+
+@dataclass(frozen=True)
+class VariableChanges:
+    old_build: str
+    new_build: str
+    changed: dict[str, tuple[str, str]]
+    removed: list[str]
+    added: list[str]
+
+
+def _differs(what: str, old: object, new: object) -> str:
+    return f"The sides differ in {what}: {old} against {new}."
+
+
+def between_cells(pairs: list[Pair], compared: Collection[str]) -> list[str]:
+    found: dict[str, None] = {}
+    mixed: Counter[str] = Counter()
+    for pair in pairs:
+        if pair.old and pair.old.ok and pair.new.ok:
+            found |= dict.fromkeys(_between(pair.old, pair.new, compared))
+            if _mixes_work(pair.old, pair.new) and "workload" not in compared:
+                mixed[pair.new.axes["workload"]] += 1
+    return [
+        *found,
+        *(
+            f"Runs of the workload {name} differ in queries per transaction: they did different work."
+            for name in mixed
+        ),
+    ]
+
+
+def _between(old: Cell, new: Cell, compared: Collection[str]) -> Iterator[str]:
+    for note, what in _NOTES.items():
+        before, after = old.notes(note), new.notes(note)
+        if before and after and len(before | after) > 1:
+            yield _differs(what, " and ".join(sorted(before)), " and ".join(sorted(after)))
+    series = {version[:3] for side in (old, new) for version in side.notes("sysbench_version")}
+    if "1.1" in series and len(series) > 1 and not (old.notes("distribution") and new.notes("distribution")):
+        yield "sysbench 1.1 changed the default distribution of keys, and the logs do not say which was used."
+    if "config" in compared or old.axes.get("config") != new.axes.get("config"):
+        return
+    old_labels, new_labels = old.labels, new.labels
+    for axis in {**old_labels, **new_labels}:
+        if axis not in (*compared, "host") and old_labels.get(axis) != new_labels.get(axis):
+            yield _differs(axis, old_labels.get(axis, "unset"), new_labels.get(axis, "unset"))
+
+
+def _mixes_work(old: Cell, new: Cell) -> bool:
+    sizes = [m.metrics["qps"] / m.metrics["tps"] for m in (*old.ok, *new.ok) if m.metrics.get("tps")]
+    return bool(sizes) and max(sizes) > 1.1 * min(sizes)
+
+
+def between_studies(old: Study, new: Study) -> Iterator[str]:
+    hosts = [", ".join(sorted({m.host for m in study.measurements})) for study in (old, new)]
+    if hosts[0] != hosts[1]:
+        yield _differs("host", *hosts)
+    for fact in _FACTS:
+        before, after = (
+            sorted({str(f[fact]) for f in study.facts.values() if f.get(fact) is not None})
+            for study in (old, new)
+        )
+        if before and after and before != after:
+            yield _differs(_NOTES.get(fact, fact), " and ".join(before), " and ".join(after))
+    if old.matrix and new.matrix:
+        was, now = _settings(old.matrix), _settings(new.matrix)
+        for name in {**was, **now}:
+            if was.get(name) != now.get(name):
+                yield _differs(name, was.get(name, "unset"), now.get(name, "unset"))
+        for section in ("allocators", "workloads", "configs"):
+            defined = getattr(new.matrix, section)
+            for name, definition in getattr(old.matrix, section).items():
+                if defined.get(name, definition) != definition:
+                    yield f"The studies define {section}.{name} differently."
+
+
+def _settings(matrix: Matrix) -> dict[str, Any]:
+    dumped = matrix.model_dump(mode="json")
+    flat = {key: dumped[key] for key in ("events", "mutex_waits", "profile")} | {"duration": matrix.seconds}
+    for section in ("dataset", "client", "warmup", "mysqld"):
+        flat |= {f"{section}.{key}": value for key, value in dumped[section].items()}
+    return {key: value for key, value in flat.items() if value is not None}
+
+
+def variable_changes(pairs: list[Pair], two_studies: bool) -> list[VariableChanges]:
+    """For each two builds that were compared, from the cells that are most alike otherwise."""
+    closest: dict[tuple[str, str], tuple[int, Cell, Cell]] = {}
+    for pair in pairs:
+        old, new = pair.old, pair.new
+        if old and old.ok and new.ok and old.ok[0].proven and new.ok[0].proven:
+            builds = old.labels.get("build", ""), new.labels.get("build", "")
+            apart = len(old.labels.items() ^ new.labels.items())
+            if (two_studies or builds[0] != builds[1]) and (
+                builds not in closest or apart < closest[builds][0]
+            ):
+                closest[builds] = apart, old, new
+    changes = []
+    for builds, (_, old, new) in closest.items():
+        before, after = (side.ok[0].details.server_variables() for side in (old, new))
+        if before and after:
+            removed, added = sorted(before.keys() - after.keys()), sorted(after.keys() - before.keys())
+            changes.append(VariableChanges(*builds, _changed(before, after), removed, added))
+    return changes
+
+
+def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    return {
+        name: (before[name], after[name])
+        for name in sorted(before.keys() & after.keys())
+        if before[name] != after[name]
+        and not _IDENTITY.fullmatch(name)
+        and not (before[name].startswith("/") and after[name].startswith("/"))
+    }

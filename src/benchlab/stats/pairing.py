@@ -1,0 +1,109 @@
+"""Finds the cell that each cell is compared with: all axes but the compared ones are held equal."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from benchlab.errors import BadInputError
+from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.matrix.mistakes import unknown
+from benchlab.stats.cells import Cell, Key, Labels, key_of, spell, values_by_axis
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    new: Cell
+    old: Cell | None
+    ambiguous: bool = False
+
+    @property
+    def why_alone(self) -> str:
+        if self.ambiguous:
+            return "its labels do not single out one baseline cell; name more axes in --baseline"
+        return "the baseline has no such cell"
+
+
+def matches(cell: Cell, wanted: Labels) -> bool:
+    return wanted.items() <= cell.labels.items()
+
+
+def select(cells: list[Cell], wanted: Labels, where: str) -> list[Cell]:
+    """The cells with these values, which the user gave."""
+    known = values_by_axis(cell.labels for cell in cells)
+    for axis, value in wanted.items():
+        if axis not in known:
+            raise BadInputError(f"{where} has no axis {axis!r}; it has {', '.join(known)}")
+        if value not in known[axis]:
+            raise BadInputError(f"{where}: {unknown(axis, value, known[axis])}")
+    chosen = [cell for cell in cells if matches(cell, wanted)]
+    if wanted and not chosen:
+        raise BadInputError(f"{where} has no cell with {spell(wanted)}")
+    return chosen
+
+
+def default_baseline(cells: list[Cell]) -> dict[str, str]:
+    """For imported logs, which have no matrix to name one."""
+    known = values_by_axis(cell.axes for cell in cells)
+    others = [axis for axis in known if axis not in (*CLIENT_AXES, "host")]
+    for axis in ("allocator", "build", "config", *others):
+        if len(known.get(axis, ())) > 1:
+            return {axis: "glibc" if "glibc" in known[axis] else known[axis][0]}
+    return {}
+
+
+def _held(cell: Cell, compared: Collection[str]) -> frozenset[str]:
+    held = frozenset(cell.axes).difference(compared)
+    # A config that sets a compared axis cannot be held equal.
+    return held - {"config"} if any(axis in cell.implied for axis in compared) else held
+
+
+def match(
+    new: list[Cell], old: list[Cell], compared: Collection[str], ignored: Collection[str] = ()
+) -> list[Pair]:
+    """Cells can have different axes, so only those that both have are held equal."""
+    by_shape: dict[frozenset[str], list[Cell]] = defaultdict(list)
+    for cell in old:
+        by_shape[_held(cell, compared).difference(ignored)].append(cell)
+    indexes: dict[tuple[frozenset[str], frozenset[str]], dict[Key, list[Cell]]] = {}
+
+    def counterparts(cell: Cell, shape: frozenset[str]) -> list[Cell]:
+        both = shape & _held(cell, compared)
+        if (shape, both) not in indexes:
+            index = indexes[shape, both] = defaultdict(list)
+            for other in by_shape[shape]:
+                index[frozenset((axis, other.axes[axis]) for axis in both)].append(other)
+        return indexes[shape, both].get(frozenset((axis, cell.axes[axis]) for axis in both), [])
+
+    pairs = []
+    for cell in new:
+        found = [other for shape in by_shape for other in counterparts(cell, shape)]
+        if len(found) > 1:
+            own = key_of(cell.labels, compared)
+            apart = [len(own ^ key_of(other.labels, compared)) for other in found]
+            least = min(apart)
+            found = [other for other, distance in zip(found, apart, strict=True) if distance == least]
+        pairs.append(Pair(cell, found[0] if len(found) == 1 else None, ambiguous=len(found) > 1))
+    return pairs
+
+
+def pairs_within(cells: list[Cell], baseline: Labels) -> list[Pair]:
+    old = [cell for cell in cells if matches(cell, baseline)]
+    return match([cell for cell in cells if not matches(cell, baseline)], old, baseline)
+
+
+def missing(pairs: list[Pair], old: list[Cell], compared: Collection[str]) -> list[Pair]:
+    """An empty cell wherever the baseline ran and one of the sides compared with it has nothing."""
+    covered: dict[tuple[tuple[str, str], ...], set[Cell | None]] = defaultdict(set)
+    for pair in pairs:
+        labels = pair.new.labels
+        covered[tuple((axis, labels[axis]) for axis in compared if axis in labels)].add(pair.old)
+
+    def relabel(labels: Labels, side: Labels) -> Labels:
+        return {axis: side.get(axis, value) for axis, value in labels.items()}
+
+    return [
+        Pair(Cell(relabel(cell.axes, dict(side)), relabel(cell.implied, dict(side))), cell)
+        for side, seen in covered.items()
+        for cell in old
+        if cell not in seen and cell.ok
+    ]

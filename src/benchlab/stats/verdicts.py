@@ -1,0 +1,137 @@
+"""Ratios with their intervals and verdicts, a table at a time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.stats.cells import Key, Labels, key_of
+from benchlab.stats.intervals import ALPHA, Estimate, difference, headline
+from benchlab.stats.pairing import Pair
+
+
+class Verdict(StrEnum):
+    SAME = "same"
+    FASTER = "faster"
+    SLOWER = "slower"
+    INCONCLUSIVE = "inconclusive"
+    NO_BASELINE = "no baseline"
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str  # its export column
+    title: str
+    more_is_better: bool = False
+    step: float = 0  # the relative size of the steps in which it is measured
+
+
+QPS = Metric("qps", "throughput", more_is_better=True)
+# sysbench keeps 1024 latency buckets between 0.001 ms and 100 s.
+LATENCY = Metric("latency_p95_ms", "p95 latency", step=math.log(1e8) / 1023)
+RSS = Metric("rss_peak_bytes", "peak RSS")
+CPU = Metric("cpu_us_per_query", "CPU per query")
+METRICS = (QPS, LATENCY, RSS, CPU)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A cell, or a variant over all its cells, against its baseline."""
+
+    cell: Labels
+    baseline: Labels
+    metric: Metric
+    pairs: tuple[Pair, ...]
+    estimate: Estimate | None = None
+    verdict: Verdict = Verdict.INCONCLUSIVE
+    reason: str = ""
+    bounds: tuple[float, float] | None = None
+    rounds_needed: int | None = None  # in all, to settle an inconclusive verdict
+    loss_ruled_out: bool = False
+
+    @property
+    def ratio(self) -> float | None:
+        return math.exp(self.estimate.log_ratio) if self.estimate else None
+
+
+def shared_alpha(intervals: int, looks: int) -> float:
+    """Bonferroni: the 5% is shared among a table's intervals and the rounds at which it may stop."""
+    return ALPHA / (max(intervals, 1) * looks)
+
+
+def cell_table(pairs: list[Pair], metric: Metric, threshold: float, looks: int) -> list[Comparison]:
+    return _judge_table([_compare_cell(pair, metric) for pair in pairs], threshold, looks)
+
+
+def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
+    new, old = pair.new, pair.old
+    row = Comparison(new.axes, old.axes if old else {}, metric, (pair,))
+    if not new.ok and old and old.ok:
+        return replace(row, verdict=Verdict.BROKEN, reason=new.why_empty)
+    if not old or not old.ok:
+        return replace(row, verdict=Verdict.NO_BASELINE, reason=old.why_empty if old else pair.why_alone)
+    sides = new.samples(metric.name), old.samples(metric.name)
+    if not all(sides):
+        return replace(row, reason=f"{metric.title} was not recorded")
+    return replace(row, estimate=difference(*sides, metric.step))
+
+
+def variant_table(
+    cells: list[Comparison], compared: Collection[str], threshold: float, looks: int
+) -> list[Comparison]:
+    """One metric's headlines."""
+    within = [axis for axis in CLIENT_AXES if axis not in compared]
+    variants: dict[Key, list[Comparison]] = defaultdict(list)
+    for row in cells:
+        variants[key_of(row.cell, within)].append(row)
+    return _judge_table([_compare_variant(rows, within) for rows in variants.values()], threshold, looks)
+
+
+def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
+    measured = [row for row in rows if row.estimate]
+    broken = [row for row in rows if row.verdict == Verdict.BROKEN]
+    first = (measured or broken or rows)[0]
+    cell, baseline = (
+        {a: v for a, v in side.items() if a not in within} for side in (first.cell, first.baseline)
+    )
+    whole = replace(first, cell=cell, baseline=baseline, pairs=tuple(row.pairs[0] for row in rows))
+    if not measured:
+        return whole
+    if broken:
+        # A mean of the cells that survived would flatter the variant.
+        reason = f"{len(broken)} of {len(rows)} cells: {broken[0].reason}"
+        return replace(whole, estimate=None, verdict=Verdict.BROKEN, reason=reason)
+    name = first.metric.name
+    sides = [(p.new.samples(name), p.old.samples(name)) for row in measured for p in row.pairs if p.old]
+    reason = f"over {len(measured)} of its {len(rows)} cells" if len(measured) < len(rows) else ""
+    return replace(whole, estimate=headline(sides, first.metric.step), reason=reason)
+
+
+def _judge_table(rows: list[Comparison], threshold: float, looks: int) -> list[Comparison]:
+    alpha = shared_alpha(sum(1 for row in rows if row.estimate and row.estimate.error is not None), looks)
+    return [_judge(row, threshold, alpha) for row in rows]
+
+
+def _judge(row: Comparison, threshold: float, alpha: float) -> Comparison:
+    if not row.estimate:
+        return row
+    bounds, one_sided = row.estimate.bounds(alpha), row.estimate.bounds(2 * ALPHA)
+    if not bounds or not one_sided:
+        return replace(row, reason=row.reason or "one round gives no interval; measure 5 or more")
+    floor, ceiling, ratio = 1 - threshold, 1 + threshold, math.exp(row.estimate.log_ratio)
+    low, high = bounds
+    more_is_better = row.metric.more_is_better
+    safe = one_sided[0] >= floor if more_is_better else one_sided[1] <= ceiling
+    needed = None
+    if floor <= low and high <= ceiling:
+        verdict = Verdict.SAME
+    elif (low > 1 and ratio > ceiling) or (high < 1 and ratio < floor):
+        verdict = Verdict.FASTER if (ratio > 1) == more_is_better else Verdict.SLOWER
+    else:
+        verdict = Verdict.INCONCLUSIVE
+        room = min(ceiling / ratio, ratio / floor) if floor <= ratio <= ceiling else ratio
+        needed = row.estimate.rounds_for(abs(math.log(room)), alpha)
+    return replace(row, verdict=verdict, bounds=bounds, rounds_needed=needed, loss_ruled_out=safe)

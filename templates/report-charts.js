@@ -1,0 +1,135 @@
+// Turns the page's data into Plotly figures. Each function returns {traces, layout}.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+const METRICS = {
+  qps: "queries per second",
+  tps: "transactions per second",
+  latency_p95_ms: "p95 latency (ms)",
+  latency_p99_ms: "p99 latency (ms)",
+  latency_p50_ms: "median latency (ms)",
+  latency_avg_ms: "mean latency (ms)",
+  latency_ms: "latency percentile (ms)",
+  cpu_us_per_query: "CPU per query (µs)",
+  context_switches_per_query: "context switches per query",
+  rss_peak_bytes: "peak RSS",
+  vsz_peak_bytes: "peak VSZ",
+  rss_per_pool: "RSS ÷ pool",
+  rss_bytes: "RSS",
+  vsz_bytes: "VSZ",
+};
+const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
+const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
+const HATCHES = ["", "/", ".", "x", "-"];
+const MUTEX_COLOURS = ["#332288", "#CC6677", "#999933", "#88CCEE", "#AA4499"];
+
+// Plotly reads tags, links among them, in its labels.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const cycle = (choices, index) => choices[index % choices.length];
+const axis = (title, more) => ({ title: { text: title, standoff: 8 }, gridcolor: "#eceff2", automargin: true, ...more });
+
+function layout(x, y, more) {
+  return {
+    margin: { l: 55, r: 10, t: 10, b: 40 },
+    font: { family: "system-ui, Helvetica, Arial, sans-serif", size: 12, color: "#1c2430" },
+    showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+    xaxis: x,
+    yaxis: { rangemode: "tozero", exponentformat: "none", separatethousands: true, ...y },
+    ...more,
+  };
+}
+
+function styled(index, remark = "") {
+  const { name, colour, shape } = data.lines[index];
+  return {
+    name: plain(name + remark),
+    line: { color: colour, width: 2, dash: remark ? "dot" : cycle(DASHES, shape) },
+    marker: { color: colour, size: 7, symbol: cycle(SYMBOLS, index), pattern: { shape: cycle(HATCHES, shape) } },
+  };
+}
+
+function scaled(metric, values) {
+  if (!metric.endsWith("_bytes")) return [1, METRICS[metric]];
+  const [size, unit] = values.some((value) => value >= 2 ** 31) ? [2 ** 30, "GiB"] : [2 ** 20, "MiB"];
+  return [size, `${METRICS[metric]} (${unit})`];
+}
+
+function byThreads(panel, metric) {
+  const lines = panel.metrics[metric];
+  const threads = [...new Set(lines.flatMap(([, points]) => points.map(([count]) => count)))].sort((a, b) => a - b);
+  const bars = threads.length < 3;
+  const traces = lines.map(([index, points]) => ({
+    ...styled(index),
+    type: bars ? "bar" : "scatter",
+    mode: "lines+markers",
+    x: points.map(([count]) => count),
+    y: points.map(([, mean]) => mean ?? null),
+    error_y: {
+      array: points.map(([, mean, , high]) => high - mean),
+      arrayminus: points.map(([, mean, low]) => mean - low),
+      color: bars ? "#111" : data.lines[index].colour,
+      thickness: 1.2,
+    },
+  }));
+  const x = axis("threads", { type: "category", categoryorder: "array", categoryarray: threads });
+  return { traces, layout: layout(x, axis(METRICS[metric]), { bargap: 0.35, bargroupgap: 0.06 }) };
+}
+
+function peaks(panel, metric) {
+  const bars = panel.metrics[metric];
+  const [size, title] = scaled(metric, bars.map(([, value]) => value));
+  const traces = bars.map(([index, value]) => ({
+    ...styled(index),
+    type: "bar",
+    x: [plain(data.lines[index].name)],
+    y: [value / size],
+    texttemplate: "%{y:,.3r}",
+  }));
+  return { traces, layout: layout(axis("", { type: "category" }), axis(title), { showlegend: false, bargap: 0.45 }) };
+}
+
+function overTime(panel, metric) {
+  const lines = panel.metrics[metric];
+  const [size, title] = scaled(metric, lines.flatMap(([, , values]) => values));
+  const traces = lines.map(([index, x, values, remark]) => ({
+    ...styled(index, remark),
+    mode: x.length > 12 ? "lines" : "lines+markers",
+    x,
+    y: values.map((value) => value / size),
+  }));
+  return { traces, layout: layout(axis("seconds"), axis(title)) };
+}
+
+function mutexWaits(panel) {
+  const traces = panel.waits.map(([name, x, y], index) => ({
+    name: plain(name),
+    mode: x.length > 1 ? "lines" : "markers",
+    line: { color: cycle(MUTEX_COLOURS, index), dash: cycle(DASHES, index) },
+    x,
+    y,
+  }));
+  return { traces, layout: layout(axis("seconds"), axis("waits per second")) };
+}
+
+function flameGraph(profile) {
+  const allocates = (name) => /^_*(je_|tc_|mi_|tcmalloc::|operator (new|delete)|(libc_|int_)?(malloc|calloc|realloc|c?free))/.test(name);
+  const trace = {
+    type: "icicle",
+    ids: profile.names.map((_, place) => `f${place}`),
+    parents: profile.parents.map((place) => (place === null ? "" : `f${place}`)),
+    labels: profile.names.map(plain),
+    values: profile.samples,
+    branchvalues: "total",
+    tiling: { orientation: "v", flip: "y" },
+    pathbar: { visible: false },
+    leaf: { opacity: 1 },
+    textposition: "middle left",
+    hoverinfo: "label+value+percent root",
+    marker: {
+      colors: profile.names.map((name) => (allocates(name) ? "#8fc3ea" : `hsl(${22 + ((name.length * 7) % 26)}, 90%, 76%)`)),
+    },
+  };
+  return { traces: [trace], layout: { margin: { l: 0, r: 0, t: 4, b: 4 }, font: { size: 11 } } };
+}
