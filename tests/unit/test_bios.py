@@ -92,3 +92,10 @@ def test_the_read_back_finds_what_a_new_profile_moved(idrac):
     asked = {"SysProfile": "PerfOptimized", "ProcCStates": "Enabled"}
     with pytest.raises(LabError, match="ProcCStates is Disabled, not Enabled"):
         bios.confirm(idrac.login, JOB, asked, timeout=5, poll=0.01)
+
+
+def test_a_failed_job_is_an_error(idrac):
+    idrac.job_fails = True
+    idrac.create_job("Running")
+    with pytest.raises(LabError, match="ended as Failed: Unable to apply"):
+        bios.confirm(idrac.login, JOB, {}, timeout=5, poll=0.01)

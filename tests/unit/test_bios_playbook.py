@@ -29,7 +29,10 @@ def bios(idrac, tmp_path):
         mock = {"address": idrac.address, "ca_path": str(idrac.certificate), "poll": 0.01, "timeout": 5}
         host = example | {f"dell_bios_{name}": value for name, value in (mock | variables).items()}
         inventory, log = tmp_path / "inventory.json", tmp_path / "ansible.log"
-        inventory.write_text(json.dumps({"dell": {"hosts": {"r750": host | {"ansible_host": "127.0.0.1"}}}}))
+        # The host outside the group has no iDRAC, and must be passed over.
+        groups = {"dell": {"hosts": {"r750": host}}, "all": {"hosts": {"other": {}}}}
+        groups["all"]["vars"] = {"ansible_host": "127.0.0.1"}
+        inventory.write_text(json.dumps(groups))
         env = {"IDRAC_PASSWORD": password, "ANSIBLE_LOG_PATH": str(log), "no_proxy": "127.0.0.1"}
         done = run_playbook("-vvv", "-i", inventory, CHECKOUT / "playbooks/bios.yml", *arguments, env=env)
         assert done.returncode == (2 if fails else 0), done.stdout
@@ -70,6 +73,7 @@ def test_a_bad_login_is_tried_once(bios, idrac):
     assert idrac.logins_refused == 1
 
 
+@slow
 def test_a_failed_job_gives_its_message(bios, idrac):
     idrac.job_fails = True
     assert "ended as Failed: Unable to apply" in bios(reboot=True, fails=True)
@@ -127,3 +131,10 @@ def test_a_host_that_is_off_is_powered_on_under_new_firmware(bios, idrac):
     idrac.create_job("Failed")
     bios(reboot=True, address=f"https://{idrac.address}/")
     assert (idrac.resets, idrac.attributes["SysProfile"]) == (["On"], "PerfOptimized")
+
+
+@slow
+def test_an_inventory_without_dell_hosts_is_refused():
+    done = run_playbook(CHECKOUT / "playbooks/bios.yml")
+    assert done.returncode == 2
+    assert "no host in the group dell" in done.stdout
