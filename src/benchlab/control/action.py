@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
 
 from benchlab.errors import LabError
 from benchlab.host.lab import HostError, Json
 
 
 class ControlAction(ActionBase):  # type: ignore[misc]
-    """Calls `steps[do](**the task's other arguments)`.
+    """Calls `steps[do](**the task's other arguments)`, and shows its `notices` as warnings.
 
     Ansible never evaluates text that an action returns, so `{{ }}` in a matrix stays text.
     """
@@ -24,6 +25,9 @@ class ControlAction(ActionBase):  # type: ignore[misc]
         # The round trip strips Ansible's tagged subclasses of str, list and dict.
         arguments: dict[str, Any] = json.loads(json.dumps(self._task.args))
         try:
-            return {"changed": False, **self.steps[arguments.pop("do")](**arguments)}
+            result: Json = {"changed": False, **self.steps[arguments.pop("do")](**arguments)}
         except (LabError, HostError, OSError) as error:
             return {"failed": True, "msg": str(error)}
+        for notice in result.get("notices", ()):
+            Display().warning(notice)
+        return result

@@ -32,8 +32,9 @@ class Lab:
         self.datasets = self.root / "datasets"
         self.outbox = self.root / "outbox"
         self.state = self.root / "state"
+        self.huge_pages_found = self.state / "huge_pages.json"
         self.run = self.root / "run"
-        self.my_cnf = self.root / "my.cnf"
+        self.conf = self.root / "conf"
         self.socket = self.run / "mysqld.sock"
 
     @property

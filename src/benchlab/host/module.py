@@ -13,7 +13,10 @@ Verb = Callable[..., Json]
 
 
 def serve(ansible_module: Any, verbs: Mapping[str, Verb]) -> None:
-    """Call `verbs[do](lab, **given)`. A verb returns `changed`, and must honour `lab.check_mode`."""
+    """Call `verbs[do](lab, **given)`.
+
+    A verb returns `changed`, and must honour `lab.check_mode`. Its `notices` are shown as warnings.
+    """
     module = ansible_module(
         argument_spec={
             "do": {"type": "str", "required": True, "choices": sorted(verbs)},
@@ -30,4 +33,6 @@ def serve(ansible_module: Any, verbs: Mapping[str, Verb]) -> None:
     except (HostError, OSError) as error:
         module.fail_json(msg=str(error))
     else:
-        module.exit_json(**result)
+        for notice in result.get("notices", ()):
+            module.warn(notice)
+        module.exit_json(**{"root": str(lab.root), **result})

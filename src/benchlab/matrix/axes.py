@@ -8,6 +8,7 @@ from benchlab.matrix import server_options, units
 from benchlab.matrix.mistakes import MistakeError, one_of, unknown
 
 CLIENT_AXES = ("workload", "threads")
+ENGINES = ("innodb", "rocksdb")
 OPTION_PREFIX = "mysqld."
 MAX_THREADS = 65_000
 MAX_CPUS = 8192
@@ -70,8 +71,17 @@ _SPELLINGS: dict[str, Callable[[object], str]] = {
     "workload": str,
     "threads": lambda value: _between(value, 1, MAX_THREADS),
 }
-ENGINES = ("innodb", "rocksdb")
 AXES = tuple(_SPELLINGS)
+# The axis that each of these options belongs to.
+OPTION_AXES = {
+    "innodb_buffer_pool_size": "buffer_pool",
+    "rocksdb_block_cache_size": "buffer_pool",
+    "innodb_buffer_pool_instances": "buffer_pool_instances",
+    "large_pages": "large_pages",
+    "thread_handling": "thread_pool_size",
+    "thread_pool_size": "thread_pool_size",
+}
+POOL_OPTIONS = {"innodb": "innodb_buffer_pool_size", "rocksdb": "rocksdb_block_cache_size"}
 DEFAULTS = {
     "allocator": "glibc",
     "engine": "innodb",

@@ -116,7 +116,8 @@ def _refuse_deep_nesting(data: bytes, source: str) -> None:
     for event in yaml.parse(data, yaml.CSafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            raise BadInputError(f"{source}:{event.start_mark.line + 1}: nested over {MAX_DEPTH} levels deep")
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise BadInputError(f"{source}:{line}: nested over {MAX_DEPTH} levels deep")
 
 
 def _place(node: yaml.Node, document: Document) -> str:

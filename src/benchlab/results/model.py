@@ -82,7 +82,7 @@ class Measurement:
     notes: Mapping[str, str] = field(default_factory=dict)  # allocator_loaded, server_version and the like
     doubts: tuple[Doubt, ...] = ()
     proven: bool = True  # False for imported logs
-    attempt: int = 1
+    retake: bool = False  # it failed for want of data, so the next run takes it again
     details: Details = field(default_factory=Details, compare=False)
 
     @property

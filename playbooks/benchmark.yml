@@ -1,0 +1,29 @@
+---
+# As site.yml, on hosts that are provisioned: it installs no build, allocator or sysbench.
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+
+- name: Benchmark  # noqa: run-once[play]
+  hosts: all
+  strategy: free
+  gather_facts: false
+  tasks:
+    - name: Hold the host
+      block:
+        - name: Take and tune the host
+          ansible.builtin.import_tasks: tasks/take.yml
+
+        - name: Find the software
+          ansible.builtin.include_role:
+            name: "{{ item }}"
+            tasks_from: inspect
+          loop: [mysql_build, allocator, sysbench]
+
+        - name: Measure
+          ansible.builtin.import_tasks: tasks/measure.yml
+      always:
+        - name: Free the host
+          ansible.builtin.import_tasks: tasks/release.yml
+
+- name: Close
+  ansible.builtin.import_playbook: close.yml

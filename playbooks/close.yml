@@ -1,0 +1,10 @@
+---
+- name: Close the study
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Report
+      when: not ansible_check_mode
+      ansible.builtin.import_role:
+        name: benchmark
+        tasks_from: close

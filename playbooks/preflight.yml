@@ -1,0 +1,10 @@
+---
+# Hosts move in step here, so that all are checked before any is changed.
+- name: Check the matrix and the hosts
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Preflight
+      ansible.builtin.import_role:
+        name: lab_host
+        tasks_from: preflight

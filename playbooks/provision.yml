@@ -1,0 +1,23 @@
+---
+# ansible-playbook playbooks/provision.yml -e matrix=FILE
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+  vars:
+    lab_host_purpose: provision
+
+- name: Provision  # noqa: run-once[play]
+  hosts: all
+  strategy: free
+  gather_facts: false
+  tasks:
+    - name: Hold the host
+      block:
+        - name: Install the software
+          ansible.builtin.import_tasks: tasks/install.yml
+
+        - name: Load the data
+          ansible.builtin.import_role:
+            name: dataset
+      always:
+        - name: Free the host
+          ansible.builtin.import_tasks: tasks/release.yml

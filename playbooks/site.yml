@@ -1,0 +1,23 @@
+---
+# ansible-playbook playbooks/site.yml -e matrix=FILE -e results_dir=DIR
+- name: Preflight
+  ansible.builtin.import_playbook: preflight.yml
+
+- name: Provision and benchmark  # noqa: run-once[play]
+  hosts: all
+  strategy: free
+  gather_facts: false
+  tasks:
+    - name: Hold the host
+      block:
+        - name: Install the software
+          ansible.builtin.import_tasks: tasks/install.yml
+
+        - name: Measure
+          ansible.builtin.import_tasks: tasks/measure.yml
+      always:
+        - name: Free the host
+          ansible.builtin.import_tasks: tasks/release.yml
+
+- name: Close
+  ansible.builtin.import_playbook: close.yml

@@ -1,0 +1,9 @@
+---
+- name: Stop the lab
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Free the host
+      ansible.builtin.import_role:
+        name: lab_host
+        tasks_from: release

@@ -1,0 +1,14 @@
+---
+- name: Take the host
+  ansible.builtin.import_role:
+    name: lab_host
+
+- name: Tune the host
+  ansible.builtin.import_role:
+    name: host_tuning
+
+- name: Look at the tuned host
+  when: host_tuning_result.changed | bool
+  ansible.builtin.include_role:
+    name: lab_host
+    tasks_from: survey

@@ -1,0 +1,22 @@
+---
+- name: Stop
+  ansible.builtin.import_playbook: stop.yml
+
+- name: Remove the lab
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Survey the host
+      ansible.builtin.import_role:
+        name: lab_host
+        tasks_from: survey
+
+    - name: Restore the host's settings
+      ansible.builtin.import_role:
+        name: host_tuning
+        tasks_from: restore
+
+    - name: Remove the lab's files and user
+      ansible.builtin.import_role:
+        name: lab_host
+        tasks_from: remove

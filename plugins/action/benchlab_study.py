@@ -1,0 +1,20 @@
+"""A study's decisions, made on the control node."""
+
+from typing import ClassVar
+
+from benchlab.control import enrolment, preflight, rounds, servers, study
+from benchlab.control.action import ControlAction
+
+
+class ActionModule(ControlAction):
+    steps: ClassVar = {
+        "open": study.open_study,
+        "preflight": preflight.preflight,
+        "loads": servers.loads,
+        "first_variant": servers.first_variant,
+        "enrol": enrolment.enrol,
+        "round": rounds.round_starts,
+        "job": rounds.start_job,
+        "file": rounds.file_results,
+        "close": study.close_study,
+    }

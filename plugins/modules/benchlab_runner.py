@@ -1,0 +1,16 @@
+"""Everything that runs mysqld or sysbench on a host."""
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.benchlab_host.module import serve
+from ansible.module_utils.benchlab_host.runner import detach, loading, serving
+
+VERBS = {
+    "create": loading.create,
+    "load": loading.load,
+    "abandon": loading.abandon,
+    "serve": serving.serve,
+    "measure": detach.measure,
+}
+
+if __name__ == "__main__":
+    serve(AnsibleModule, VERBS)

@@ -1,0 +1,2 @@
+---
+benchmark_retry_failed: "{{ retry_failed | default(false) }}"

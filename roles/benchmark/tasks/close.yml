@@ -1,0 +1,6 @@
+---
+- name: Write the report
+  run_once: true  # noqa: run-once[task] - this play is linear
+  benchlab_study:
+    do: close
+    study: "{{ lab_host_study }}"

@@ -1,0 +1,34 @@
+---
+- name: Give back huge pages
+  when: benchmark_packed.huge_pages_held
+  become: true
+  benchlab_host:
+    do: give_back_huge_pages
+    root: "{{ lab_host_survey.root }}"
+
+- name: Fetch the results
+  when: benchmark_packed.archive is not none
+  ansible.builtin.fetch:
+    src: "{{ benchmark_packed.archive }}"
+    dest: "{{ lab_host_study.folder }}/.incoming-{{ inventory_hostname | hash('sha1') }}.tar.gz"
+    flat: true
+  vars:
+    # Under become, fetch holds the whole file in memory. A variable outranks the inventory's.
+    ansible_become: false
+  register: benchmark_fetched
+
+- name: File the results
+  when: benchmark_packed.archive is not none
+  benchlab_study:
+    do: file
+    study: "{{ lab_host_study }}"
+    host: "{{ inventory_hostname }}"
+    archive: "{{ benchmark_fetched.dest }}"
+
+- name: End the start
+  benchlab_host:
+    do: discard
+    root: "{{ lab_host_survey.root }}"
+    given:
+      study: "{{ lab_host_study.lease.id }}"
+      halt: "{{ benchmark_packed.halt | default(none) }}"

@@ -1,0 +1,17 @@
+---
+- name: Find the round's remaining starts
+  benchlab_study:
+    do: round
+    study: "{{ lab_host_study }}"
+    host: "{{ inventory_hostname }}"
+    hosts: "{{ lab_host_preflight.hosts }}"
+    number: "{{ benchmark_round }}"
+    retry_failed: "{{ benchmark_retry_failed | bool }}"
+  register: benchmark_left
+
+- name: Run each start
+  ansible.builtin.include_tasks: start.yml
+  loop: "{{ benchmark_left.starts }}"
+  loop_control:
+    loop_var: benchmark_start
+    label: "round {{ benchmark_round }}, variant {{ benchmark_start.variant + 1 }}"

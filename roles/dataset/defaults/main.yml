@@ -1,0 +1,2 @@
+---
+dataset_required: true

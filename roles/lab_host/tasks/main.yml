@@ -1,0 +1,25 @@
+---
+- name: Add the user that mysqld runs as
+  when: lab_host_survey.needs_user
+  ansible.builtin.user:
+    name: benchlab
+    system: true
+    # The home also tells teardown that this root made the user.
+    home: "{{ lab_host_survey.root }}"
+    create_home: false
+    shell: /usr/sbin/nologin
+
+- name: Take the host, once any start under way has ended
+  benchlab_host:
+    do: claim
+    root: "{{ lab_host_survey.root }}"
+    given:
+      lease: "{{ lab_host_study.lease }}"
+  register: lab_host_claim
+
+- name: Install the runner's libraries
+  when: lab_host_survey.needs_packages
+  ansible.builtin.include_role:
+    name: packages
+  vars:
+    packages_names: "{{ lab_host_preflight.packages }}"

@@ -1,0 +1,3 @@
+from benchlab.cli.main import main
+
+main()

@@ -1,0 +1,113 @@
+"""How servers differ, by flavor and version."""
+
+import re
+from dataclasses import dataclass
+
+from benchlab.host.installed import InstalledBuild
+from benchlab.matrix.server_options import Options
+
+Version = tuple[int, ...]
+_MYSQL_FAMILY = ("mysql", "percona", "facebook")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Options that the lab sets `when` something is wanted, on the servers that it matches."""
+
+    when: str
+    options: Options
+    flavors: tuple[str, ...] = (*_MYSQL_FAMILY, "mariadb")
+    since: Version = (0,)
+    before: Version = (10_000,)
+
+
+_RULES = (
+    Rule("always", {"skip_name_resolve": None}),
+    # No variant may begin with pages that another one left.
+    Rule("always", {"innodb_buffer_pool_load_at_startup": "OFF"}, since=(5, 6)),
+    Rule("always", {"innodb_buffer_pool_dump_at_shutdown": "OFF"}, since=(5, 6)),
+    # The binary log became a default in 8.0; off everywhere keeps generations comparable.
+    Rule("always", {"skip_log_bin": None, "loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
+    Rule("always", {"server_id": "1"}, _MYSQL_FAMILY, before=(8, 0)),
+    Rule("no tls", {"skip_ssl": None}, ("mariadb",)),
+    Rule("no tls", {"skip_ssl": None}, _MYSQL_FAMILY, before=(8, 4)),
+    Rule("no tls", {"tls_version": ""}, _MYSQL_FAMILY, since=(8, 4)),
+    Rule("thread pool", {"thread_handling": "pool-of-threads"}, ("percona", "mariadb")),
+    Rule("thread pool", {"plugin_load_add": "thread_pool.so"}, ("mysql",), since=(5, 6)),
+    Rule("thread pool", {"plugin_load": "thread_pool.so"}, ("mysql",), before=(5, 6)),
+    Rule("rocksdb", {"plugin_load_add": "ha_rocksdb.so"}, ("percona", "mariadb")),
+    Rule("rocksdb", {"rocksdb": None, "default_tmp_storage_engine": "MyISAM"}, ("facebook",)),
+    # MyRocks has no gap locks, and older builds index binary collations only.
+    Rule("rocksdb", {"default_storage_engine": "rocksdb", "transaction_isolation": "READ-COMMITTED"}),
+    Rule("rocksdb", {"character_set_server": "latin1", "collation_server": "latin1_bin"}),
+)
+
+# Options that change what a load leaves on disk, so each of their values needs its own data set.
+SHAPES_FILES = re.compile(
+    r"innodb_(page_size|file_per_table|file_format|data_file_path|default_row_format|fill_factor|checksum_algorithm"
+    r"|undo_tablespaces|log_file_size|log_files_in_group|redo_log_capacity|compression_\w+|encrypt\w*)"
+    r"|rocksdb_(default_cf_options|override_cf_options|block_size|format_version|index_type)"
+    r"|character_set_server|collation_server|lower_case_table_names|default_table_encryption"
+    r"|(early_)?plugin_load(_add)?|keyring_\w+|file_key_management\w*"
+)
+# What initialising a data folder must know already.
+SHAPES_SYSTEM_FILES = re.compile(
+    r"innodb_(page_size|data_file_path|undo_tablespaces|log_file_size|log_files_in_group)|lower_case_table_names"
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    """A build as it is installed on a host."""
+
+    flavor: str
+    installed: InstalledBuild
+
+    @property
+    def version(self) -> Version:
+        return tuple(int(part) for part in re.findall(r"\d+", self.installed["version"])[:3])
+
+    def options(self, when: str) -> Options:
+        return {
+            name: value
+            for rule in _RULES
+            if rule.when == when and self.flavor in rule.flavors and rule.since <= self.version < rule.before
+            for name, value in rule.options.items()
+        }
+
+    @property
+    def has_thread_pool(self) -> bool:
+        if self.flavor == "mysql":
+            return "thread_pool.so" in self.installed["plugins"]
+        return bool(self.options("thread pool")) and "thread_pool_size" in self.installed["options"]
+
+    @property
+    def has_rocksdb(self) -> bool:
+        if self.flavor == "facebook":
+            return "rocksdb_block_cache_size" in self.installed["options"]
+        return self.flavor != "mysql" and "ha_rocksdb.so" in self.installed["plugins"]
+
+    @property
+    def has_pool_instances(self) -> bool:
+        return self.flavor != "mariadb" or self.version < (10, 5)
+
+    def initialise_command(self, datadir: str, options: Options) -> list[str]:
+        """Leaves root@localhost with no password."""
+        build = self.installed
+        common = ["--no-defaults", f"--basedir={build['basedir']}", f"--datadir={datadir}"]
+        common += [
+            f"--{name}={value}" for name, value in options.items() if SHAPES_SYSTEM_FILES.fullmatch(name)
+        ]
+        if self.flavor != "mariadb" and self.version >= (5, 7, 6):
+            return [build["mysqld"], *common, "--initialize-insecure"]
+        tool = build["install_db"] or f"{build['basedir']}/scripts/mysql_install_db"
+        if self.flavor == "mariadb":
+            common += ["--auth-root-authentication-method=normal", "--skip-test-db"]
+        return [tool, *common, "--force"]
+
+    def upgrade_command(self, socket: str) -> list[str] | None:
+        """None where the server upgrades its files itself, on starting."""
+        if self.flavor != "mariadb" and self.version >= (8, 0, 16):
+            return None
+        tool = self.installed["upgrade_tool"] or f"{self.installed['basedir']}/bin/mysql_upgrade"
+        return [tool, "--no-defaults", "--user=root", f"--socket={socket}"]

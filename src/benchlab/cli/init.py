@@ -1,0 +1,29 @@
+"""benchlab init"""
+
+import shlex
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab.cli.shared import out
+from benchlab.errors import BadInputError
+from benchlab.paths import LAB
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write a starter matrix and inventory."""
+    matrix, inventory = folder / "matrix.yml", folder / "inventory.yml"
+    for file in (matrix, inventory):
+        if file.exists():
+            raise BadInputError(f"{file} exists, and is left as it is; choose another folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in (matrix, inventory):
+            shutil.copyfile(LAB / "templates" / "starter" / file.name, file)
+    except OSError as error:
+        raise BadInputError(f"cannot write to {folder}: {error.strerror}") from error
+    out.print(f"Wrote {matrix} and {inventory}. Edit them, then:")
+    out.print(f"  {shlex.join(['benchlab', 'plan', str(matrix)])}")
+    out.print(f"  {shlex.join(['benchlab', 'run', str(matrix), '-i', str(inventory)])}")

@@ -1,0 +1,62 @@
+"""The entry point: which commands there are, and how errors end."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from benchlab.cli import compare, export, hosts, import_logs, init, plan, report, run, status
+from benchlab.cli.shared import err
+from benchlab.errors import LabError
+
+_RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown")
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for command in (
+    init.init,
+    plan.plan,
+    hosts.provision,
+    run.run,
+    status.status,
+    hosts.up,
+    hosts.stop,
+    export.export,
+    report.report,
+    compare.compare,
+    hosts.teardown,
+):
+    app.command()(command)
+app.command("import")(import_logs.import_logs)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"benchlab {version('mysql-benchlab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _benchlab(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Benchmark MySQL builds, allocators and settings. Whatever follows -- goes to ansible-playbook."""
+
+
+def main() -> None:
+    arguments, for_ansible = sys.argv[1:], []
+    if "--" in arguments and arguments[0] in _RUN_ANSIBLE:
+        split = arguments.index("--")
+        arguments, for_ansible = arguments[:split], arguments[split + 1 :]
+    try:
+        app(arguments, prog_name="benchlab", obj=for_ansible)
+    except LabError as error:
+        err.print(f"error: {error}", style="red")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        err.print(f"error: {error}", style="red")
+        sys.exit(1)

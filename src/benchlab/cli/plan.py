@@ -1,0 +1,77 @@
+"""benchlab plan"""
+
+import json
+from typing import Annotated
+
+import typer
+
+from benchlab.cli.shared import MatrixArgument, SetOption, SmokeOption, out, warn
+from benchlab.matrix.units import rough_size, rough_time
+from benchlab.plan.estimate import Estimate
+from benchlab.plan.load import load_plan
+from benchlab.plan.variants import Plan
+from benchlab.plan.warnings import warnings
+
+_MOST_LISTED = 60
+
+
+def plan(
+    matrix: MatrixArgument,
+    assignments: SetOption = None,
+    smoke: SmokeOption = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Check a matrix, and tell its variants and the time and disk that it needs. Touches no host."""
+    planned = load_plan(matrix, assignments or [], smoke)
+    estimate, rounds = Estimate(planned), planned.matrix.rounds
+    round_seconds = sum(estimate.start_seconds(variant) for variant in planned.variants)
+    if as_json:
+        figures = {
+            "name": planned.matrix.name,
+            "variants": len(planned.variants),
+            "cells": len(planned.cells),
+            "starts": len(planned.variants) * rounds.max,
+            "rounds": rounds.model_dump(),
+            "baseline": planned.baseline,
+            "seconds": round(estimate.load_seconds + round_seconds * rounds.max),
+            "disk_bytes": estimate.data_bytes + estimate.build_bytes,
+            "variant_axes": [variant.labels for variant in planned.variants],
+            "workloads": planned.workloads,
+            "threads": [int(threads) for threads in planned.values("threads")],
+            "warnings": warnings(planned),
+        }
+        print(json.dumps(figures, indent=1))
+        return
+    _describe(planned)
+    spans = " to ".join(
+        dict.fromkeys(rough_time(round_seconds * count) for count in (rounds.min, rounds.max))
+    )
+    guess = " (a guess: runs are counted in events)" if planned.matrix.events else ""
+    out.print(
+        f"Time:      about {spans} on one host{guess}, and {rough_time(estimate.load_seconds)} to load the data"
+    )
+    out.print(
+        f"Disk:      about {rough_size(estimate.data_bytes)} for data and snapshots, "
+        f"and {rough_size(estimate.build_bytes)} for builds"
+    )
+    for text in warnings(planned):
+        warn(text)
+
+
+def _describe(planned: Plan) -> None:
+    rounds, variants = planned.matrix.rounds, planned.variants
+    count = f"{rounds.min} to {rounds.max}" if rounds.min < rounds.max else rounds.max
+    out.print(
+        f"{planned.matrix.name}{' (smoke test)' if planned.matrix.smoke else ''}: {len(variants):,} variants, "
+        f"{len(planned.cells):,} cells, {count} rounds, {len(variants) * rounds.max:,} starts",
+        style="bold",
+    )
+    for variant in variants[:_MOST_LISTED]:
+        out.print(f"  {planned.title(variant)}")
+    if len(variants) > _MOST_LISTED:
+        out.print(f"  and {len(variants) - _MOST_LISTED:,} more; --json lists them all")
+    out.print(f"Workloads: {', '.join(planned.workloads)}")
+    out.print(f"Threads:   {', '.join(planned.values('threads'))}")
+    out.print(
+        "Baseline:  " + (" ".join(f"{axis}={value}" for axis, value in planned.baseline.items()) or "none")
+    )

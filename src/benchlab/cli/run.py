@@ -1,0 +1,87 @@
+"""benchlab run"""
+
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchlab.cli.hosts import matrix_variables
+from benchlab.cli.progress import Display
+from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
+from benchlab.control.playbook import Ansible
+from benchlab.control.study import results_folder, shortfall
+from benchlab.plan.growth import refuse_changed_meaning
+from benchlab.plan.load import load_plan
+from benchlab.plan.variants import Plan
+from benchlab.results import owner
+from benchlab.results.folder import ResultsFolder
+from benchlab.results.reader import read_study
+
+_INTERRUPTED = 130
+
+
+def run(
+    context: typer.Context,
+    matrix: MatrixArgument,
+    inventory: InventoryOption = None,
+    results: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="The results folder; results/NAME by default.")
+    ] = None,
+    assignments: SetOption = None,
+    smoke: SmokeOption = False,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Measure again what went wrong.")
+    ] = False,
+) -> None:
+    """Provision, measure what the results folder lacks, and print the summary."""
+    plan = load_plan(matrix, assignments or [], smoke)
+    folder, ansible = results_folder(plan, results), Ansible(inventory or [], context.obj)
+    refuse_changed_meaning(plan, folder)
+    owner.refuse_if_owned(folder)
+    variables = matrix_variables(matrix, assignments, smoke)
+    variables |= {"results_dir": str(folder.path), "retry_failed": retry_failed}
+    # A shell starts background jobs with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        hosts_succeeded = Display().play(ansible, "site", variables)
+    except KeyboardInterrupt:
+        _stop(ansible, folder)
+        raise typer.Exit(_INTERRUPTED) from None
+    if not folder.study_file.exists():
+        raise typer.Exit(0 if hosts_succeeded else 1)
+    owner.give_up(folder)
+    all_is_well = _summarise(plan, folder, hosts_succeeded)
+    raise typer.Exit(0 if all_is_well and hosts_succeeded else 1)
+
+
+def _stop(ansible: Ansible, folder: ResultsFolder) -> None:
+    if folder.study_file.exists():
+        err.print("Stopping the work on the host...")
+        owner.give_up(folder)
+        Display().play(ansible, "stop", {"lab_host_only_lease": folder.study()["id"]})
+    command = shlex.join(["benchlab", *sys.argv[1:]])
+    err.print(f"Interrupted. Finished measurements are kept. To resume, run the same command:\n  {command}")
+
+
+def _summarise(plan: Plan, folder: ResultsFolder, hosts_succeeded: bool) -> bool:
+    # Plotly and SciPy take a second to import, which other commands should not pay.
+    from benchlab.report.html import write_report
+    from benchlab.report.summary import print_summary
+
+    study = read_study(folder.path)
+    if not study.measurements:
+        return False
+    out.print()
+    print_summary(study, out)
+    if not hosts_succeeded:
+        # The playbook may not have got as far as the report.
+        write_report(study, folder.report_file)
+        err.print("The study is not finished. The same command resumes it.")
+    out.print(f"\nResults: {folder.path}\nReport:  {folder.report_file}")
+    problem = shortfall(plan, study)
+    if problem:
+        err.print(f"error: {problem}; --retry-failed measures again what went wrong", style="red")
+    return not problem

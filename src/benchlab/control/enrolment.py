@@ -1,0 +1,68 @@
+"""Records a host in the results folder, once it is known to be the host that began the study."""
+
+from benchlab.control.preflight import differences, refuse_unlike
+from benchlab.control.study import folder_of, host_of, plan_of
+from benchlab.errors import LabError
+from benchlab.host.lab import Json
+from benchlab.plan.growth import refuse_changed_meaning
+from benchlab.plan.host import Host
+from benchlab.plan.schedule import starts_left
+from benchlab.results.model import Measurement, Status
+from benchlab.results.reader import read_study
+
+_SETTINGS = ("cpu_model", "cpu_count", "kernel", "libc", "thp", "governor", "turbo", "smt", "filesystem")
+
+
+def enrol(
+    study: Json, host: Json, hosts: list[str], tuning: Json, notices: list[str], retry_failed: bool
+) -> Json:
+    """Returns the rounds that may still have work for this host."""
+    plan, folder, this = plan_of(study), folder_of(study), host_of(host)
+    with folder.locked():
+        # Results that an interrupted run left on the host have only now arrived.
+        refuse_changed_meaning(plan, folder)
+        results = read_study(folder.path)
+        measured = [m for m in results.measurements if m.host == this.name and m.status is Status.OK]
+        _refuse_changed_software(this, measured)
+        if plan.matrix.hosts == "spread":
+            refuse_unlike(
+                this.name, this.facts, {n: dict(facts) for n, facts in results.facts.items()}, _SETTINGS
+            )
+        facts = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
+        changes = []
+        if measured and this.name in results.facts:
+            facts = dict(results.facts[this.name])
+            changes = [
+                f"the host has changed since the study began: {each}"
+                for each in differences(this.facts, facts, _SETTINGS)
+            ]
+            facts["notices"] = list(dict.fromkeys([*facts.get("notices", []), *changes]))
+        folder.store(folder.host(this.name) / "facts.json", facts)
+    left = [
+        s.round for s in starts_left(plan, results.measurements, hosts, retry_failed) if s.host == this.name
+    ]
+    limits = plan.matrix.rounds
+    # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
+    rounds = {*left, *range(max(limits.min + 1, min(left)), limits.max + 1)} if left else set()
+    return {"rounds": sorted(rounds), "notices": changes + results.problems}
+
+
+def _refuse_changed_software(host: Host, measured: list[Measurement]) -> None:
+    for m in measured:
+        build, allocator = m.labels["build"], m.labels["allocator"]
+        for what, installed, key, note in (
+            (f"the server binary of the build {build}", host.builds.get(build), "sha256", "server_sha256"),
+            (
+                f"the library of the allocator {allocator}",
+                host.allocators.get(allocator),
+                "sha256",
+                "allocator_sha256",
+            ),
+            ("sysbench", host.sysbench, "version", "sysbench_version"),
+        ):
+            if installed and (now := dict(installed)[key]) != m.notes.get(note):
+                raise LabError(
+                    f"{what} changed since it was measured ({key} {m.notes.get(note, '')[:16]}, now {str(now)[:16]}). "
+                    "One label never covers two binaries: put the old one back, give the new one another name, "
+                    "or use another results folder"
+                )

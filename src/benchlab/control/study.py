@@ -1,0 +1,95 @@
+"""Opening a study, and closing it."""
+
+import os
+import socket
+from pathlib import Path
+
+from benchlab.errors import BadInputError
+from benchlab.host.lab import Json
+from benchlab.matrix.schema import Matrix
+from benchlab.naming import slug
+from benchlab.plan.growth import refuse_changed_meaning
+from benchlab.plan.host import Host
+from benchlab.plan.load import load_plan
+from benchlab.plan.variants import Plan, cell_key
+from benchlab.plan.warnings import warnings
+from benchlab.results import owner
+from benchlab.results.folder import ResultsFolder
+from benchlab.results.model import Status, Study
+from benchlab.results.reader import read_study
+
+
+def results_folder(plan: Plan, given: str | Path | None) -> ResultsFolder:
+    default = Path("results") / (slug(plan.matrix.name) + ("-smoke" if plan.matrix.smoke else ""))
+    return ResultsFolder(Path(given or default).expanduser().absolute())
+
+
+def open_study(
+    purpose: str, matrix: str, overrides: list[str], smoke: bool, results_dir: str, check_mode: bool
+) -> Json:
+    """Reads the matrix once; every later step works from what this returns."""
+    if not matrix:
+        raise BadInputError("name a matrix file: -e matrix=FILE")
+    plan = load_plan(matrix, overrides, smoke)
+    name, folder = plan.matrix.name, results_folder(plan, results_dir)
+    lease = {
+        "id": purpose,
+        "description": f"`benchlab {purpose}` of {name!r}",
+        "gives_way": purpose == "provision",
+    }
+    if purpose == "run" and not check_mode:
+        folder.create(name)
+        with folder.locked():
+            owner.refuse_if_owned(folder, by_other_than=os.getppid())
+            refuse_changed_meaning(plan, folder)
+            # Each task runs in a child of ansible-playbook.
+            owner.take(folder, name, os.getppid())
+            folder.store_matrix(plan.matrix)
+        lease |= {
+            "id": folder.study()["id"],
+            "description": f"the study {name!r} ({socket.gethostname()}:{folder.path})",
+        }
+    return {
+        "matrix": plan.matrix.model_dump_json(),
+        "builds": plan.builds,
+        "allocators": plan.used("allocator"),
+        "profile": plan.matrix.profile,
+        "folder": str(folder.path),
+        "lease": lease,
+        "notices": warnings(plan),
+    }
+
+
+def plan_of(study: Json) -> Plan:
+    return Plan(Matrix.model_validate_json(study["matrix"]))
+
+
+def folder_of(study: Json) -> ResultsFolder:
+    return ResultsFolder(Path(study["folder"]))
+
+
+def host_of(described: Json) -> Host:
+    return Host(**{**described, "port": int(described["port"])})
+
+
+def shortfall(plan: Plan, study: Study) -> str | None:
+    """Why the run counts as failed, if it does."""
+    planned = {cell_key(cell) for cell in plan.cells}
+    statuses = [m.status for m in study.measurements if cell_key(m.cell) in planned]
+    if troubled := sum(status.is_trouble for status in statuses):
+        return f"{troubled} of {len(statuses)} measurements are neither ok nor skipped"
+    return None if Status.OK in statuses else "no measurement is ok"
+
+
+def close_study(study: Json) -> Json:
+    # Plotly and SciPy take a second to import, which only this step should pay.
+    from benchlab.report.html import write_report
+
+    folder = folder_of(study)
+    results = read_study(folder.path)
+    if results.measurements:
+        write_report(results, folder.report_file)
+    owner.give_up(folder)
+    if problem := shortfall(plan_of(study), results):
+        return {"failed": True, "msg": f"{problem}; see `benchlab report {folder.path}`", "is_outcome": True}
+    return {}

@@ -1,0 +1,1 @@
+"""Compares what a start asked for with what the server showed. The control node runs this too."""

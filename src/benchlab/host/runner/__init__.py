@@ -1,0 +1,1 @@
+"""Runs servers and sysbench. Needs the host's PyMySQL, psutil and pyelftools."""

@@ -1,0 +1,65 @@
+"""Runs a start apart from SSH, so that a lost connection loses nothing."""
+
+from __future__ import annotations
+
+import errno
+import os
+import signal
+import traceback
+from pathlib import Path
+
+from .. import lease, outbox, processes
+from ..lab import Json, Lab, read_json, write_json
+from .data import Data
+from .start import run_start
+from .trouble import DiskFullError, HaltError
+
+
+def measure(lab: Lab, job: Json) -> Json:
+    """Launch the runner, wait once, and pack what it wrote. `halt` says why the study cannot go on."""
+    ending = lab.state / "ending.json"
+    with processes.work_lock(lab):
+        lease.require(lab, job["lease"])
+        ending.unlink(missing_ok=True)
+        if child := os.fork():
+            os.waitpid(child, 0)
+        else:
+            _run_as_daemon(lab, job, ending)
+    with processes.work_lock(lab):
+        ended = read_json(ending) or {
+            "halt": "the start was stopped, or its runner was killed; run the same command to go on"
+        }
+        if (lease.holder(lab) or {}).get("id") == job["lease"]:
+            processes.end_children(lab)
+        return {**outbox.pack(lab, job["lease"]), **ended, "changed": True}
+
+
+def _run_as_daemon(lab: Lab, job: Json, ending: Path) -> None:
+    """Never returns. Ansible removes the module's files, but every import is done by now."""
+    try:
+        os.setsid()
+        if os.fork():
+            return
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        os.chdir(lab.root)
+        for stream in (0, 1, 2):
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+        with processes.working(lab):
+            write_json(ending, {"halt": _run(lab, job)})
+    finally:
+        os._exit(0)
+
+
+def _run(lab: Lab, job: Json) -> str | None:
+    try:
+        # `stop` removes the lease before it looks for this process.
+        lease.require(lab, job["lease"])
+        run_start(lab, job)
+    except Exception as error:  # noqa: BLE001 - the control node reports it
+        processes.end_children(lab)
+        if isinstance(error, DiskFullError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            # It would be restored anyway, and packing the results needs room.
+            Data(lab, job["dataset"]["key"]).drop_working_copy()
+            return str(DiskFullError(lab.root))
+        return str(error) if isinstance(error, HaltError) else f"the runner failed:\n{traceback.format_exc()}"
+    return None

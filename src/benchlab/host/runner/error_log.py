@@ -1,0 +1,45 @@
+"""Finds the lines that matter in an error log, which may be hundreds of megabytes long."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+_WINDOW = 256 * 1024
+_COMPLAINT = re.compile(
+    r"<jemalloc>: (?!MADV|\(This is)|mimalloc: warning: environment|ld\.so: |conventional memory|large_page|HugeTLB"
+    r"|unknown (variable|option)|was removed|compatib.*(option|with old)|unique option prefix"
+)
+_CAUSES = (r"unknown (variable|option)", r"error while loading", r"\[ERROR\]", r"(?i)error|invalid|failed")
+_NOISE = re.compile(r"Aborting|error-message file|designated data directory|ld\.so: ")
+
+
+class ErrorLog:
+    """The part of a log that was written from now on."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._start = path.stat().st_size if path.exists() else 0
+
+    def _lines(self, *, from_end: bool) -> list[str]:
+        with self.path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            file.seek(max(self._start, size - _WINDOW) if from_end else self._start)
+            text = file.read(_WINDOW).decode(errors="replace")
+        return [line.strip()[:400] for line in text.splitlines() if line.strip()]
+
+    def complaints(self) -> list[str]:
+        """Start-up warnings about things that the server runs on without."""
+        return [line for line in self._lines(from_end=False) if _COMPLAINT.search(line)][:50]
+
+    def telling_line(self) -> str:
+        lines = [line for line in self._lines(from_end=True) if not _NOISE.search(line)]
+        found = (line for cause in _CAUSES for line in lines if re.search(cause, line))
+        return next(found, lines[-1] if lines else "its log is empty")
+
+    def last_words(self) -> str:
+        """The signal, if the server's own handler caught it, and the log's tail."""
+        lines = self._lines(from_end=True)
+        causes = [line for line in lines if re.search(r"got signal \d+|Assertion failure", line)][:2]
+        return " | ".join(dict.fromkeys([*causes, *lines[-3:]]))

@@ -1,0 +1,80 @@
+"""Reads back from the running server whatever the proof needs."""
+
+from __future__ import annotations
+
+import functools
+import re
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+
+from ..lab import HostError, Json
+from ..proof.checks import variables_for
+from . import proc, tables
+from .server import Query, Server
+
+_FAMILY_SYMBOLS = {"jemalloc": "mallctl", "tcmalloc": "tc_malloc", "mimalloc": "mi_malloc"}
+_GLIBC = re.compile(r"(libc\.so\.6|libc-[\d.]+\.so|ld-linux[\w-]*\.so\.\d|ld-[\d.]+\.so)( \(deleted\))?")
+_ALWAYS_READ = (
+    "innodb_buffer_pool_chunk_size",
+    "innodb_buffer_pool_instances",
+    "innodb_buffer_pool_size",
+    "large_pages",
+    "rocksdb_block_cache_size",
+    "thread_handling",
+    "version",
+)
+
+
+@functools.cache
+def allocator_family(path: str) -> str | None:
+    """Which allocator a file is, by the symbols that it defines. None if it does not define malloc."""
+    if _GLIBC.fullmatch(Path(path).name):
+        return None
+    if path.endswith(" (deleted)"):
+        raise HostError(f"{path} was replaced while mysqld ran, so the allocator cannot be proven")
+    with Path(path).open("rb") as file:
+        elf = ELFFile(file)
+        index = elf.get_section_by_name(".gnu.hash") or elf.get_section_by_name(".hash")
+
+        def defines(name: str) -> bool:
+            symbol = index.get_symbol(name) if index else None  # type: ignore[attr-defined]
+            return symbol is not None and symbol["st_shndx"] != "SHN_UNDEF"
+
+        if not defines("malloc"):
+            return None
+        return next(
+            (family for family, name in _FAMILY_SYMBOLS.items() if defines(name)), "another allocator"
+        )
+
+
+def variables(query: Query) -> dict[str, str]:
+    return {name.lower(): value or "" for name, value in query("SHOW GLOBAL VARIABLES")}
+
+
+def counters(query: Query) -> dict[str, int]:
+    return {name: int(value) for name, value in query("SHOW GLOBAL STATUS") if str(value).isdecimal()}
+
+
+def observe(server: Server, job: Json, tls_cipher: str) -> Json:
+    spec, pid = server.spec, server.pid
+    wanted = {*_ALWAYS_READ, *(name for option in spec["expected"] for name in variables_for(option["name"]))}
+    with server.session() as query:
+        shown = variables(query)
+        pool_threads = query("SHOW GLOBAL STATUS LIKE 'Threadpool_threads'")
+        engines = tables.engines(query, [schema["name"] for schema in job["dataset"]["schemas"]])
+    mapped, environment = proc.code_files(pid), proc.environment(pid)
+    huge_bytes = proc.memory(pid).get("HugetlbPages", 0)
+    return {
+        "allocators": {path: allocator_family(path) for path in sorted(mapped) if allocator_family(path)},
+        "preload_mapped": spec["allocator"]["path"] in mapped,
+        "environment": {name: environment[name] for name in spec["allocator"]["env"] if name in environment},
+        "complaints": server.log.complaints(),
+        "huge_bytes_touched": huge_bytes,
+        "huge_mappings": proc.huge_mappings(pid) if huge_bytes else [],
+        "thread_pool_threads": int(pool_threads[0][1]) if pool_threads else None,
+        "cpus": proc.allowed_cpus(pid),
+        "engines": engines,
+        "tls_cipher": tls_cipher,
+        "variables": {name: shown[name] for name in sorted(wanted & shown.keys())},
+    }

@@ -1,0 +1,96 @@
+"""Proves, warms up and measures one cell."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import subprocess
+from pathlib import Path
+
+from .. import processes
+from ..lab import HostError, Json
+from ..machine import facts
+from ..proof.checks import checks, mismatches
+from . import evidence, profiler
+from .sampler import Sampler
+from .server import Server
+from .sysbench import Sysbench, Watcher
+
+_PROFILER = "perf"
+
+
+class Measurement:
+    """Fills `result` and `folder` as it goes, so that a failure keeps what came before it."""
+
+    def __init__(self, server: Server, job: Json, cell: Json, folder: Path, tls_cipher: str) -> None:
+        self._server, self._job, self._cell, self._folder = server, job, cell, folder
+        self._tls_cipher = tls_cipher
+        self._sysbench = Sysbench(server.lab, job["client"])
+        self.result: Json = {}
+        self.ran = False
+        self.last_rss: int | None = None
+
+    def take(self) -> None:
+        self.result["thp"] = facts.gather(self._server.lab.datasets)["thp"]
+        self.result["before"] = evidence.observe(self._server, self._job, self._tls_cipher)
+        if mismatches(checks(self._job, self.result["before"])):
+            return
+        self.ran = True
+        if self._cell["warmup"]:
+            self._sampled(self._cell["warmup"], "warmup.log", None)
+        with self._server.session() as query:
+            before = evidence.counters(query)
+        self._sampled(self._cell["run"], "sysbench.log", self._folder)
+        with self._server.session() as query:
+            after = evidence.counters(query)
+        self.result["status_changes"] = {
+            name: value - before[name] for name, value in after.items() if before.get(name, value) != value
+        }
+        self.result["after"] = evidence.observe(self._server, self._job, self._tls_cipher)
+        self.result["log_bytes"] = (self._folder / "sysbench.log").stat().st_size
+        if self._cell["profile"]:
+            self._profile()
+
+    def _run(self, run: Json, log: str, watcher: Watcher) -> None:
+        self._sysbench.run(
+            self._job["scripts"][run["script"]],
+            run["arguments"],
+            self._folder / log,
+            seconds=run["deadline"],
+            idle_seconds=run["idle_deadline"],
+            watcher=watcher,
+        )
+
+    def _sampled(self, run: Json, log: str, keep_in: Path | None) -> None:
+        """The warm-up is sampled too, only to know the last RSS should the server die in it."""
+        wants_waits = keep_in and self._job["mutex_waits"]
+        with self._server.session() if wants_waits else contextlib.nullcontext() as waits_query:
+            sampler = Sampler(self._server.pid, self._job["device"], run["seconds"], waits_query)
+            try:
+                self._run(run, log, sampler)
+            finally:
+                self.last_rss = sampler.last_rss or self.last_rss
+                if keep_in:
+                    sampler.finish(keep_in)
+
+    def _profile(self) -> None:
+        """An extra run after the measured one. If it fails, the measurement still stands."""
+        lab = self._server.lab
+        data_file, log_file = lab.scratch / "perf.data", self._folder / "perf.log"
+        data_file.unlink(missing_ok=True)
+        try:
+            with log_file.open("wb") as log:
+                command = profiler.record_command(self._server.pid, data_file)
+                perf = processes.spawn(
+                    lab, _PROFILER, command, as_server_user=False, cwd=lab.scratch, stdout=log
+                )
+            self._run(self._cell["profile"], "profile.log", Watcher())
+            perf.send_signal(signal.SIGINT)
+            if perf.wait(self._server.spec["start_seconds"]) not in (0, -signal.SIGINT):
+                raise HostError(f"perf failed: {log_file.read_text(errors='replace').strip()[:600]}")
+            profiler.fold(data_file, self._folder / "stacks.folded")
+        except (HostError, subprocess.TimeoutExpired) as error:
+            self.result["profile_problem"] = str(error)
+        finally:
+            processes.end(lab, _PROFILER)
+            data_file.unlink(missing_ok=True)

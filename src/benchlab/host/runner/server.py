@@ -1,0 +1,185 @@
+"""Launches mysqld, talks to it and stops it."""
+
+from __future__ import annotations
+
+import configparser
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pymysql
+
+from .. import processes
+from ..lab import HostError, Json, Lab
+from .error_log import ErrorLog
+from .trouble import TroubleError
+
+Query = Callable[..., list[tuple[Any, ...]]]
+ROLE = "mysqld"
+_SECONDS_TO_CRASH = 10
+_SHUTTING_DOWN = 1053
+
+
+def quoted(identifier: str) -> str:
+    return "`" + identifier.replace("`", "``") + "`"
+
+
+def _oom_kills() -> int:
+    return int(
+        dict(line.split() for line in Path("/proc/vmstat").read_text().splitlines()).get("oom_kill", 0)
+    )
+
+
+def _malloc_lib(my_cnf: Path) -> str | None:
+    parser = configparser.RawConfigParser(allow_no_value=True, strict=False, delimiters=("=",))
+    parser.read(my_cnf, encoding="utf-8")
+    value = parser.get("mysqld_safe", "malloc-lib", fallback="")
+    return (json.loads(value) if value.startswith('"') else value) or None
+
+
+class Server:
+    """`spec` is the `server` part of a job."""
+
+    def __init__(self, lab: Lab, spec: Json, log_file: Path) -> None:
+        self.lab = lab
+        self.spec = spec
+        self.log = ErrorLog(log_file)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_starting = False
+        self._oom_kills_before = _oom_kills()
+
+    @property
+    def pid(self) -> int:
+        """From the pid file, since the build's mysqld may be a wrapper."""
+        return int((self.lab.run / "mysqld.pid").read_text())
+
+    @property
+    def is_running(self) -> bool:
+        return processes.running(self.lab, ROLE) is not None
+
+    @property
+    def library_environment(self) -> dict[str, str]:
+        path = self.spec["build"]["library_path"]
+        return {"LD_LIBRARY_PATH": path} if path else {}
+
+    def launch(self) -> None:
+        self._is_starting = True
+        processes.end_children(self.lab)
+        for leftover in self.lab.run.glob("mysqld*"):
+            leftover.unlink()
+        self.log = ErrorLog(self.log.path)
+        preload = _malloc_lib(Path(self.spec["my_cnf"]))
+        env = {**self.library_environment, **self.spec["allocator"]["env"]}
+        if preload:
+            env["LD_PRELOAD"] = self._without_separators(preload)
+        command = [self.spec["build"]["mysqld"], f"--defaults-file={self.spec['my_cnf']}"]
+        with self.log.path.open("ab") as log:
+            self._process = processes.spawn(
+                self.lab, ROLE, command, env=env, cpus=self.spec["cpus"], stdout=log
+            )
+        # When memory runs out, the kernel must pick mysqld, not sshd or the runner.
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
+            Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
+        self._await_connections()
+        self._is_starting = False
+
+    def _without_separators(self, library: str) -> str:
+        """LD_PRELOAD splits at spaces and colons and expands $, and has no way to quote them."""
+        if not set(library) & set(" :$"):
+            return library
+        (self.lab.run / "mysqld-allocator.so").symlink_to(library)
+        return "./mysqld-allocator.so"
+
+    def _await_connections(self) -> None:
+        deadline = time.monotonic() + self.spec["start_seconds"]
+        refusal = "it made no socket"
+        while self.is_running:
+            if self.lab.socket.exists():
+                try:
+                    with self.session():
+                        return
+                except pymysql.MySQLError as error:
+                    refusal = str(error)
+            if time.monotonic() > deadline:
+                waited = self.spec["start_seconds"]
+                raise TroubleError("timeout", f"mysqld took no connection within {waited} s: {refusal}")
+            time.sleep(0.03)
+        death = self._death()
+        if death.status == "oom":
+            raise death
+        raise TroubleError("failed", f"mysqld would not start: {self.log.telling_line()}")
+
+    @contextlib.contextmanager
+    def session(self, seconds: float | None = None) -> Iterator[Query]:
+        """A root connection, on which each statement has `seconds` to answer."""
+        limit = seconds or self.spec["answer_seconds"]
+        connection = pymysql.connect(
+            unix_socket=str(self.lab.socket),
+            user="root",
+            autocommit=True,
+            connect_timeout=limit,
+            read_timeout=limit,
+            ssl_disabled=True,
+        )
+
+        def query(sql: str, args: Any = None) -> list[tuple[Any, ...]]:
+            with connection.cursor() as cursor:
+                cursor.execute(sql, args)
+                return list(cursor.fetchall())
+
+        try:
+            yield query
+        finally:
+            if connection.open:
+                connection.close()
+
+    def diagnose(self, error: Exception) -> TroubleError:
+        """What really happened: a client's error may only be the echo of the server's death."""
+        if isinstance(error, TroubleError) and (error.status != "failed" or self._is_starting):
+            return error
+        if not self._answers():
+            if processes.wait_for_exit(self.lab, ROLE, _SECONDS_TO_CRASH):
+                return self._death()
+            return TroubleError("timeout", f"mysqld stopped answering ({error})")
+        return error if isinstance(error, TroubleError) else TroubleError("failed", str(error))
+
+    def _answers(self) -> bool:
+        try:
+            with self.session(min(self.spec["answer_seconds"], _SECONDS_TO_CRASH)) as query:
+                return bool(query("SELECT 1"))
+        except pymysql.MySQLError as error:
+            # A code below 2000 is the server's own, such as "too many connections".
+            return self.is_running and 1000 <= error.args[0] < 2000 and error.args[0] != _SHUTTING_DOWN
+
+    def _death(self) -> TroubleError:
+        code = self._process.wait() if self._process else None
+        if code in (-signal.SIGKILL, None) and _oom_kills() > self._oom_kills_before:
+            return TroubleError("oom", "the kernel killed mysqld for lack of memory")
+        if code is None:
+            how = "died"
+        else:
+            how = (
+                f"was ended by signal {-code} ({signal.Signals(-code).name})"
+                if code < 0
+                else f"exited with {code}"
+            )
+        return TroubleError("crashed", f"mysqld {how}. Its log ends: {self.log.last_words()}")
+
+    def shut_down(self, seconds: float) -> None:
+        """Stop cleanly, so that the data can be used again."""
+        os.kill(self.pid, signal.SIGTERM)
+        if not processes.wait_for_exit(self.lab, ROLE, seconds):
+            raise HostError(f"mysqld did not shut down within {seconds:.0f} s")
+        if (self._process and self._process.wait()) or (self.lab.run / "mysqld.pid").exists():
+            raise HostError(f"mysqld did not shut down cleanly: {self.log.last_words()}")
+
+    def kill(self) -> None:
+        processes.end(self.lab, ROLE)
+        if self._process:
+            self._process.wait()

@@ -1,0 +1,175 @@
+"""One start: restore the data, launch, fill the pool, measure each cell, stop."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import hashlib
+import os
+import shutil
+import time
+from pathlib import Path
+
+import psutil
+import pymysql
+
+from ..lab import HostError, Json, Lab, write_json
+from ..outbox import UNFINISHED
+from . import evidence, tables, tls
+from .data import Data
+from .measurement import Measurement
+from .server import Server
+from .settle import settle
+from .sysbench import Sysbench
+from .trouble import DiskFullError, HaltError, TroubleError, halt_if_disk_full
+
+# Whatever a dying server can make a client or a reader of /proc raise.
+FAILURES = (HostError, pymysql.MySQLError, psutil.Error, OSError)
+
+
+def run_start(lab: Lab, job: Json) -> None:
+    """After a crash, the cells that are left get a fresh server and clean data, as a further attempt."""
+    cells, number = list(job["cells"]), 1
+    while cells:
+        Attempt(lab, {**job, "cells": list(cells)}, number).measure(cells)
+        number += 1
+
+
+def bring_up(server: Server, data: Data, job: Json) -> None:
+    _refuse_changed_binaries(server.spec)
+    data.check_out()
+    if job["client"]["tls"]:
+        tls.make_certificate(server.lab)
+    server.launch()
+
+
+def _refuse_changed_binaries(spec: Json) -> None:
+    for path, expected in (
+        (spec["build"]["mysqld"], spec["build"]["sha256"]),
+        (spec["allocator"]["path"], spec["allocator"]["sha256"]),
+    ):
+        if path and _sha256(Path(path)) != expected:
+            raise HaltError(f"{path} changed during the study, and one label never covers two binaries")
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+class Attempt:
+    def __init__(self, lab: Lab, job: Json, number: int) -> None:
+        self._lab, self._job = lab, job
+        self._folder = lab.outbox / job["lease"] / job["folder"] / f"attempt-{number}"
+        self._data = Data(lab, job["dataset"]["key"])
+        self._server = Server(lab, job["server"], self._folder / "error.log")
+        self._tls_cipher = ""
+        self._wrote = False
+
+    def measure(self, cells: list[Json]) -> None:
+        """Take cells off the front of the list until it is empty or the server is lost."""
+        (self._folder / "cells").mkdir(parents=True)
+        shutil.copyfile(self._job["server"]["my_cnf"], self._folder / "my.cnf")
+        write_json(self._folder / "job.json", self._job)
+        if self._job["verdict"]:
+            self._record_all(cells, self._job["verdict"])
+        elif self._data.problem:
+            for log in filter(Path.exists, (self._data.error_log, self._data.load_log)):
+                shutil.copyfile(log, self._folder / log.name)
+            self._record_all(cells, {"status": "failed", "reason": self._data.problem, "retake": True})
+        else:
+            try:
+                self._measure_on_server(cells)
+            finally:
+                self._server.kill()
+
+    def _measure_on_server(self, cells: list[Json]) -> None:
+        previous: Json = {}
+        while cells:
+            began = time.time()
+            self._announce(cells, began)
+            if not previous or previous["changes_row_count"]:
+                try:
+                    self._launch()
+                except FAILURES as error:
+                    self._record_all(cells, self._explain(error))
+                    return
+            must_settle = bool(previous) and previous["writes"] and not previous["changes_row_count"]
+            cell = cells.pop(0)
+            taken = self._take(cell, must_settle, began)
+            if "status" in taken.result:
+                return
+            previous = cell if taken.ran else {"writes": False, "changes_row_count": False}
+        # Changed data is restored anyway, so a slow shutdown would only waste the lab's time.
+        if not self._wrote:
+            with contextlib.suppress(*FAILURES):  # the data then counts as changed
+                self._server.shut_down(self._server.spec["start_seconds"])
+                self._data.mark_unchanged()
+
+    def _launch(self) -> None:
+        self._server.kill()
+        bring_up(self._server, self._data, self._job)
+        self._wrote = False
+        with self._server.session() as query:
+            write_json(self._folder / "variables.json", evidence.variables(query))
+        dataset = self._job["dataset"]
+        self._tls_cipher = Sysbench(self._lab, self._job["client"]).log_in(dataset["schemas"][0]["name"])
+        if self._job["fill_pool"]:
+            tables.fill_pool(self._server, dataset)
+
+    def _take(self, cell: Json, must_settle: bool, began: float) -> Measurement:
+        folder = self._folder / "cells" / UNFINISHED
+        folder.mkdir()
+        measurement = Measurement(self._server, self._job, cell, folder, self._tls_cipher)
+        try:
+            if must_settle:
+                measurement.result["settled"] = self._settle()
+            measurement.take()
+        except FAILURES as error:
+            measurement.result.update(self._explain(error))
+            if measurement.result["status"] == "oom" and measurement.last_rss:
+                measurement.result["reason"] += f"; its last RSS was {measurement.last_rss >> 20} MiB"
+        self._wrote = self._wrote or (measurement.ran and cell["writes"])
+        self._record(cell, {**measurement.result, "began": began, "took_seconds": time.time() - began})
+        return measurement
+
+    def _settle(self) -> Json:
+        dataset = self._job["dataset"]
+        with self._server.session(dataset["scan_seconds"]) as query:
+            schemas = [schema["name"] for schema in dataset["schemas"]]
+            return settle(query, self._server.spec["engine"], schemas, dataset["settle_seconds"])
+
+    def _explain(self, error: Exception) -> Json:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFullError(self._lab.root) from error
+        halt_if_disk_full(self._lab)
+        trouble: TroubleError = self._server.diagnose(error)
+        if "No space left on device" in str(trouble):
+            raise DiskFullError(self._lab.root) from error
+        return {"status": trouble.status, "reason": str(trouble)}
+
+    def _announce(self, cells: list[Json], began: float) -> None:
+        now = {
+            "title": self._job["title"],
+            "cell": cells[0]["axes"],
+            "cells_left": len(cells),
+            "since": began,
+        }
+        write_json(self._lab.state / "under_way.json", now)
+
+    def _record_all(self, cells: list[Json], result: Json) -> None:
+        while cells:
+            (self._folder / "cells" / UNFINISHED).mkdir()
+            self._record(cells.pop(0), result)
+
+    def _record(self, cell: Json, result: Json) -> None:
+        """The rename makes a measurement appear whole or not at all."""
+        folder = self._folder / "cells" / UNFINISHED
+        for path in folder.iterdir():
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
+        write_json(folder / "result.json", result)
+        folder.rename(folder.with_name(cell["folder"]))

@@ -1,0 +1,65 @@
+"""Looks at a host, and changes nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import os
+import pwd
+import time
+from pathlib import Path
+
+from . import lease, processes
+from .lab import SYSTEM_USER, Json, Lab, read_json
+from .machine import facts
+
+_RUNNER_IMPORTS = ("pymysql", "psutil", "elftools")
+
+
+def survey(lab: Lab, wanted_lease: Json | None = None) -> Json:
+    if wanted_lease:
+        lease.refuse_unfit_root(lab)
+        lease.refuse_if_taken(lab, wanted_lease)
+    home = next((user.pw_dir for user in pwd.getpwall() if user.pw_name == SYSTEM_USER), None)
+    return {
+        "changed": False,
+        "facts": facts.gather(lab.datasets),
+        "needs_user": os.geteuid() == 0 and home is None,
+        "owns_user": os.geteuid() == 0 and home == str(lab.root),
+        "needs_packages": not all(importlib.util.find_spec(name) for name in _RUNNER_IMPORTS),
+        "saved_settings": sorted(path.name for path in lab.state.glob("*.json")),
+        "datasets": _datasets(lab),
+    }
+
+
+def _datasets(lab: Lab) -> Json:
+    """By key: the manifest of a finished load, if any, and what it holds on disk now."""
+    return {
+        folder.name: {
+            "loaded": read_json(folder / "loaded.json"),
+            "has_copy": (folder / "work").exists(),
+            "bytes": _bytes_in(folder),
+        }
+        for folder in lab.datasets.glob("*")
+    }
+
+
+def _bytes_in(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        # A server that is still running may remove a file meanwhile.
+        with contextlib.suppress(FileNotFoundError):
+            total += path.lstat().st_size
+    return total
+
+
+def activity(lab: Lab) -> Json:
+    """Who holds the host, and what is being measured."""
+    under_way = read_json(lab.state / "under_way.json") if processes.running(lab, processes.WORKER) else None
+    if under_way:
+        under_way["seconds"] = time.time() - under_way["since"]
+    unfetched = len(list(lab.outbox.glob("[!.]*/*/*/attempt-*/cells/[!.]*")))
+    return {
+        "changed": False,
+        "activity": {"lease": lease.holder(lab), "under_way": under_way, "unfetched": unfetched},
+    }

@@ -1,0 +1,81 @@
+"""Which data sets a plan loads: one for each build, engine and whatever else shapes the files."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+from benchlab.catalog.servers import SHAPES_FILES
+from benchlab.catalog.workloads import Schema
+from benchlab.host.option_names import variable_name
+from benchlab.matrix import units
+from benchlab.matrix.server_options import Options
+from benchlab.naming import digest, slug
+from benchlab.plan import workloads
+from benchlab.plan.variants import Plan, Variant, user_options
+
+_SYSTEM_FILES_BYTES = 250 * 2**20
+_REDO_FILES = {"innodb_redo_log_capacity": 1, "innodb_log_file_size": 2}
+
+
+@dataclass(frozen=True)
+class DataSet:
+    build: str
+    engine: str
+    options: Options
+    schemas: list[Schema]
+    source: "DataSet | None"  # the files that it is upgraded from
+    recipe: object  # whatever else decides its content
+
+    @cached_property
+    def key(self) -> str:
+        parts = [self.options, [asdict(schema) for schema in self.schemas], self.source and self.source.key]
+        return slug(self.engine, [self.recipe, *parts])
+
+    @property
+    def table_bytes(self) -> int:
+        return sum(schema.size_bytes for schema in self.schemas)
+
+    @property
+    def size_bytes(self) -> int:
+        """An estimate, for one copy."""
+        redo = sum(_size(self.options.get(name)) * files for name, files in _REDO_FILES.items())
+        return self.table_bytes + redo + _SYSTEM_FILES_BYTES
+
+
+def _size(value: str | None) -> int:
+    try:
+        return units.size(value or 0)
+    except ValueError:  # the server will name it
+        return 0
+
+
+class DataSets:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._schemas = {engine: workloads.schemas(plan, engine) for engine in plan.used("engine")}
+        self._known: dict[str, DataSet] = {}
+
+    def of(self, variant: Variant) -> DataSet:
+        loader, build = self._plan.matrix.dataset.loaded_by, variant.labels["build"]
+        source = self._data_set(variant, loader, None) if loader and loader != build else None
+        return self._data_set(variant, build, source)
+
+    @cached_property
+    def all(self) -> list[DataSet]:
+        """Each after the one that it is upgraded from."""
+        used = [self.of(variant) for variant in self._plan.variants]
+        return list({each.key: each for data in used for each in (data.source, data) if each}.values())
+
+    def _data_set(self, variant: Variant, build: str, source: DataSet | None) -> DataSet:
+        matrix, engine = self._plan.matrix, variant.labels["engine"]
+        given = user_options(matrix, build, variant.axes)
+        options = {
+            name: value for name, value in given.items() if SHAPES_FILES.fullmatch(variable_name(name))
+        }
+        identity = digest([build, engine, options, source and source.key])
+        if identity not in self._known:
+            recipe = [
+                matrix.builds[build].model_dump(exclude={"mysqld"}, exclude_defaults=True),
+                matrix.dataset.distribution,
+            ]
+            self._known[identity] = DataSet(build, engine, options, self._schemas[engine], source, recipe)
+        return self._known[identity]

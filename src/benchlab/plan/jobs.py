@@ -1,0 +1,216 @@
+"""Jobs: all that the runner needs for one start, or one load, on one host."""
+
+import uuid
+from dataclasses import dataclass
+
+from benchlab.catalog.servers import Server
+from benchlab.catalog.workloads import Workload
+from benchlab.host.lab import Json
+from benchlab.matrix import units
+from benchlab.matrix.axes import POOL_OPTIONS
+from benchlab.naming import slug
+from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
+from benchlab.plan.datasets import DataSet, DataSets
+from benchlab.plan.host import Host
+from benchlab.plan.variants import Plan, Variant
+
+# Deadlines for reading and loading assume a disk that is far slower than any in a lab.
+_SLOWEST_SCAN_BYTES_PER_SECOND = 2 * 2**20
+_SLOWEST_LOAD_BYTES_PER_SECOND = 200 * 2**10
+_OWN_LOAD_SECONDS = 24 * 3600
+# Durability is no use to a load that is thrown away if it is cut short.
+_FAST_LOAD = {"innodb_flush_log_at_trx_commit": "0"}
+
+
+@dataclass(frozen=True)
+class Jobs:
+    plan: Plan
+    host: Host
+    lease: str
+
+    def start(self, variant: Variant, round_number: int) -> Json:
+        matrix, labels = self.plan.matrix, variant.labels
+        job = self._job(variant, DataSets(self.plan).of(variant))
+        cells = [self._cell(name, threads, round_number) for name, threads in variant.clients]
+        used = {run["script"] for cell in cells for run in (cell["warmup"], cell["run"]) if run}
+        return job | {
+            "id": uuid.uuid4().hex,
+            "title": f"round {round_number}: {self.plan.title(variant)}",
+            "folder": f"round-{round_number:03}/{variant.folder}",
+            "round": round_number,
+            "axes": variant.axes,
+            "implied": {**variant.implied, **variant.configured},
+            "meaning": meaning.of_variant(matrix, variant),
+            "cells": cells,
+            "scripts": {
+                name: client.script(matrix, workloads.workload(matrix, name).script, labels["engine"])
+                for name in sorted(used)
+            },
+            "fill_pool": bool(matrix.warmup.duration or matrix.warmup.events),
+            "mutex_waits": matrix.mutex_waits,
+            "device": self.host.facts["device"],
+            "host_cpus": self.host.facts["cpu_count"],
+        }
+
+    def load(self, data: DataSet) -> Json:
+        """Under glibc, with only the options that shape the files, so that one bad variant spoils no other."""
+        data_sets = DataSets(self.plan)
+        users = [v for v in self.plan.variants if data in (data_sets.of(v), data_sets.of(v).source)]
+        pool = max(
+            units.size("128M"), min(max(variant.pool_bytes for variant in users), 2 * data.table_bytes)
+        )
+        plain = {
+            "build": data.build,
+            "engine": data.engine,
+            "thread_pool_size": "off",
+            "large_pages": "false",
+        }
+        options = {**_FAST_LOAD, POOL_OPTIONS[data.engine]: f"{pool >> 20}M", **data.options}
+        job = self._job(Variant(plain, {}, {}, options), data, pinned=False)
+        server, datadir = self._server(data.build), self._datadir(data)
+        return job | {
+            "title": f"{data.build} ({data.engine})",
+            "binaries": self.binaries(data),
+            "initialise": server.initialise_command(datadir, data.options),
+            "upgrade_from": data.source and data.source.key,
+            "upgrade": server.upgrade_command(self.host.socket),
+        }
+
+    def binaries(self, data: DataSet) -> list[str]:
+        """A data set is loaded again when a binary that wrote it has changed."""
+        return [self.host.builds[each.build]["sha256"] for each in (data.source, data) if each]
+
+    def _server(self, build: str) -> Server:
+        return Server(self.plan.matrix.builds[build].flavor, self.host.builds[build])
+
+    def _datadir(self, data: DataSet) -> str:
+        return self.host.path("datasets", data.key, "work")
+
+    def _job(self, variant: Variant, data: DataSet, pinned: bool = True) -> Json:
+        matrix, facts, labels = self.plan.matrix, self.host.facts, variant.labels
+        server, allocator = self._server(labels["build"]), self._allocator(labels.get("allocator"))
+        settings = my_cnf.settings(self.plan, self.host, variant, self._datadir(data))
+        server_cpus = client_cpus = None
+        impossible = self._impossible(variant, data)
+        try:
+            if pinned:
+                server_cpus, client_cpus = cpus.choose(facts["topology"], labels["cpus"], matrix.client.cpus)
+        except cpus.ImpossibleError as error:
+            impossible = impossible or str(error)
+        verdict = None
+        if impossible or allocator["problem"]:
+            verdict = {
+                "status": "skipped" if impossible else "failed",
+                "reason": impossible or allocator["problem"],
+            }
+        large_pages = labels["large_pages"] == "true"
+        wants_pages = large_pages and not verdict
+        return {
+            "lease": self.lease,
+            "verdict": verdict,
+            "huge_pages": (
+                wants_pages
+                and sizing.huge_pages(variant, server.flavor, facts["cpu_count"], facts["hugepage_bytes"])
+            )
+            or 0,
+            "server": {
+                "build": {
+                    key: value for key, value in server.installed.items() if key not in ("options", "plugins")
+                },
+                "allocator": allocator,
+                "my_cnf": self.host.path("conf", f"{self.lease}.cnf"),
+                "options": settings.options,
+                "expected": settings.expected,
+                "engine": labels["engine"],
+                "cpus": server_cpus,
+                "large_pages": large_pages,
+                "thread_pool": labels["thread_pool_size"] != "off",
+                "answer_seconds": matrix.grace,
+                "start_seconds": 600 + matrix.grace,
+            },
+            "client": client.connection(matrix, self.host, client_cpus),
+            "dataset": self._dataset(data),
+        }
+
+    def _allocator(self, name: str | None) -> Json:
+        if name is None:
+            return {"library": "glibc", "env": {}, "path": None, "sha256": None, "problem": None}
+        asked = self.plan.matrix.allocator(name)
+        return {"library": asked.library, "env": asked.env, **self.host.allocators[name]}
+
+    def _impossible(self, variant: Variant, data: DataSet) -> str | None:
+        labels = variant.labels
+        server, rocksdb = self._server(labels["build"]), labels["engine"] == "rocksdb"
+        build = f"{labels['build']} ({server.installed['version']})"
+        split = (
+            "buffer_pool_instances" not in variant.implied and labels.get("buffer_pool_instances", "1") != "1"
+        )
+        if rocksdb and not server.has_rocksdb:
+            return f"{build} has no MyRocks"
+        if rocksdb and data.source and not self._server(data.source.build).has_rocksdb:
+            return f"{data.source.build}, which loads the data, has no MyRocks"
+        if labels["thread_pool_size"] != "off" and not server.has_thread_pool:
+            return f"{build} has no thread pool"
+        if split and not server.has_pool_instances:
+            return f"{build} has one buffer pool, with no instances"
+        if labels["large_pages"] == "true" and rocksdb:
+            return "MyRocks does not put its block cache in large pages"
+        if labels["large_pages"] == "true" and not self.host.facts["hugepage_bytes"]:
+            return "the host's kernel has no huge pages"
+        return None
+
+    def _dataset(self, data: DataSet) -> Json:
+        matrix = self.plan.matrix
+        known_size = all(schema.size_bytes for schema in data.schemas)
+        load_seconds = (
+            600 + data.table_bytes / _SLOWEST_LOAD_BYTES_PER_SECOND if known_size else _OWN_LOAD_SECONDS
+        )
+        scan_seconds = (
+            600 + data.table_bytes / _SLOWEST_SCAN_BYTES_PER_SECOND if known_size else _OWN_LOAD_SECONDS
+        )
+        schemas = [
+            {
+                "name": schema.name,
+                "rows": schema.rows,
+                "script": client.script(matrix, schema.script, data.engine),
+                "arguments": [
+                    f"--mysql-db={schema.name}",
+                    f"--threads={min(schema.load_threads, self.host.facts['cpu_count'])}",
+                    "--rand-seed=1",
+                    "prepare",
+                ],
+            }
+            for schema in data.schemas
+        ]
+        return {
+            "key": data.key,
+            "schemas": schemas,
+            "load_seconds": load_seconds + matrix.grace,
+            "scan_seconds": scan_seconds + matrix.grace,
+            "settle_seconds": matrix.grace + min(1200, data.table_bytes / 2**26),
+        }
+
+    def _cell(self, name: str, threads: str, round_number: int) -> Json:
+        matrix, warmup = self.plan.matrix, self.plan.matrix.warmup
+        workload = workloads.workload(matrix, name)
+        # Warming up with delete or insert would change the table that they are measured on.
+        spoils_table = workload.changes_row_count and name not in matrix.workloads
+        warming = workloads.workload(matrix, "point-query") if spoils_table else workload
+
+        def run(what: Workload, phase: str, seconds: int, events: int) -> Json | None:
+            seed = [round_number, name, threads, phase]
+            return (
+                client.run(matrix, what, int(threads), seconds, events, seed) if seconds or events else None
+            )
+
+        profile_seconds = min(matrix.seconds or 10, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0
+        return {
+            "axes": {"workload": name, "threads": threads},
+            "folder": f"{slug(name)}_{threads}",
+            "meaning": meaning.of_workload(matrix, name),
+            "writes": workload.writes,
+            "changes_row_count": workload.changes_row_count,
+            "warmup": run(warming, "warmup", warmup.duration, warmup.events),
+            "run": run(workload, "run", matrix.seconds, matrix.events or 0),
+            "profile": run(workload, "profile", profile_seconds, 0),
+        }

@@ -1,0 +1,66 @@
+"""From a matrix file to a plan, with each mistake traced to its line."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from benchlab.errors import BadInputError
+from benchlab.matrix import document, references
+from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
+from benchlab.matrix.schema import Matrix
+from benchlab.paths import LAB
+from benchlab.plan import smoke as smoke_test
+from benchlab.plan.variants import Plan
+
+_MOST_SHOWN = 10
+_EXPECTED = {
+    "missing": "is missing; add it",
+    "model_type": "expected a mapping of keys to values",
+    "dict_type": "expected a mapping of keys to values",
+    "list_type": "expected a list, as in [a, b]",
+    "too_short": "is empty; give at least one",
+}
+
+
+def find_matrix(name: str) -> Path:
+    """A file, or else a shipped matrix."""
+    path = Path(name).expanduser()
+    shipped = {file.stem: file for file in sorted((LAB / "matrices").glob("*.yml"))}
+    if path.exists() and not (path.is_dir() and name in shipped):
+        return path
+    if name in shipped:
+        return shipped[name]
+    raise BadInputError(f"{name}: no such file, and an {unknown('shipped matrix', name, shipped)}")
+
+
+def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -> Plan:
+    path = find_matrix(name)
+    written = document.read(path)
+    for assignment in assignments:
+        written.override(assignment)
+    try:
+        matrix = references.resolve(
+            Matrix.model_validate({"name": path.stem, **written.content}), path.parent
+        )
+        plan = Plan(matrix.model_copy(update={"smoke": False}))
+        return Plan(smoke_test.shrink_matrix(matrix)) if smoke or matrix.smoke else plan
+    except ValidationError as error:
+        mistakes = [_mistake(details) for details in error.errors()[:_MOST_SHOWN]]
+    except MistakeError as error:
+        mistakes = [(error.path, str(error))]
+    raise BadInputError("\n".join(_located(written, where, message) for where, message in mistakes))
+
+
+def _mistake(details: Any) -> tuple[KeyPath, str]:
+    path = tuple(part for part in details["loc"] if part != "[key]")
+    cause = details.get("ctx", {}).get("error")
+    if isinstance(cause, ValueError):
+        return (*path, *getattr(cause, "path", ())), str(cause)
+    return path, _EXPECTED.get(details["type"], details["msg"].replace("Input should", "must"))
+
+
+def _located(written: document.Document, path: KeyPath, message: str) -> str:
+    keys = ".".join(part[:80] for part in path if isinstance(part, str))
+    return f"{written.place(path)}: {keys}{': ' if keys else ''}{message[:600]}"

@@ -1,0 +1,71 @@
+"""What is left to do: a pure function of the matrix and the results folder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from benchlab.naming import digest
+from benchlab.plan.variants import Plan, Variant, cell_key
+from benchlab.results.model import Measurement
+
+
+@dataclass(frozen=True)
+class Start:
+    host: str
+    round: int
+    variant: Variant  # with only the cells that are left
+
+
+def starts_left(
+    plan: Plan,
+    measurements: Sequence[Measurement],
+    hosts: Sequence[str],
+    retry_failed: bool = False,
+    first_round: int = 1,
+) -> list[Start]:
+    """Host by host, in the order in which they run. Adaptive rounds count until they are known to stop."""
+    done = {
+        (m.host, m.round, cell_key(m.cell))
+        for m in measurements
+        if not m.retake and not (retry_failed and m.status.is_trouble)
+    }
+    starts = []
+    for host in hosts:
+        pooled = [m for m in measurements if m.host == host or plan.matrix.hosts == "spread"]
+        is_wanted: Callable[[Mapping[str, str]], bool] = bool
+        earlier_rounds_are_whole = True
+        for number in _rounds_of(host, plan, measurements, hosts):
+            if number < first_round:
+                continue
+            if number > plan.matrix.rounds.min and earlier_rounds_are_whole:
+                is_wanted = _still_imprecise(plan, pooled, number)
+            for variant in _shuffled(plan, number):
+                todo = zip(variant.clients, variant.cells, strict=True)
+                clients = tuple(client for client, cell in todo if (host, number, cell_key(cell)) not in done)
+                if clients and is_wanted(variant.axes):
+                    starts.append(Start(host, number, replace(variant, clients=clients)))
+                    earlier_rounds_are_whole = False
+    return starts
+
+
+def _still_imprecise(
+    plan: Plan, measurements: list[Measurement], number: int
+) -> Callable[[Mapping[str, str]], bool]:
+    # SciPy takes a second to import, and only adaptive rounds need it.
+    from benchlab.stats.adaptive import variants_to_measure
+
+    earlier = [m for m in measurements if m.round is not None and m.round < number]
+    return variants_to_measure(plan.matrix, plan.baseline, earlier, number)
+
+
+def _shuffled(plan: Plan, number: int) -> list[Variant]:
+    """Sorting by a seeded hash gives one order on every Python, and keeps it when the matrix grows."""
+    return sorted(plan.variants, key=lambda variant: digest([plan.matrix.seed, number, variant.axes]))
+
+
+def _rounds_of(host: str, plan: Plan, measurements: Sequence[Measurement], hosts: Sequence[str]) -> list[int]:
+    numbers = range(1, plan.matrix.rounds.max + 1)
+    if plan.matrix.hosts == "each":
+        return list(numbers)
+    # A round stays on the host that began it, so that its pairs share a host.
+    begun, dealing = {m.round: m.host for m in measurements}, sorted(hosts)
+    return [number for number in numbers if begun.get(number, dealing[(number - 1) % len(dealing)]) == host]

@@ -1,0 +1,230 @@
+"""Expands a matrix into its variants and cells."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from benchlab.host.option_names import is_negated, variable_name
+from benchlab.matrix import units
+from benchlab.matrix.axes import AXES, CLIENT_AXES, DEFAULTS, OPTION_PREFIX, POOL_OPTIONS
+from benchlab.matrix.mistakes import MistakeError
+from benchlab.matrix.schema import Config, Matrix
+from benchlab.matrix.server_options import Options
+from benchlab.naming import slug
+from benchlab.plan import smoke
+
+MAX_CELLS = 100_000
+_SERVER_DEFAULT_POOLS = {"innodb": "128M", "rocksdb": "512M"}
+
+CellKey = frozenset[tuple[str, str]]
+
+
+def cell_key(cell: Mapping[str, str]) -> CellKey:
+    return frozenset(cell.items())
+
+
+@dataclass(frozen=True)
+class Variant:
+    axes: dict[str, str]  # the server axes that name it
+    configured: dict[str, str]  # axes that its config sets
+    implied: dict[str, str]  # axes that follow from the user's server options
+    options: Options  # the user's, less those that the standard axes stand for
+    clients: tuple[tuple[str, str], ...] = ()  # workload and threads, in the order measured
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {**self.implied, **self.configured, **self.axes}
+
+    @property
+    def cells(self) -> list[dict[str, str]]:
+        return [{**self.axes, "workload": workload, "threads": threads} for workload, threads in self.clients]
+
+    @property
+    def folder(self) -> str:
+        telling = [
+            value for axis, value in self.axes.items() if DEFAULTS.get(axis) != value or axis == "allocator"
+        ]
+        return slug("_".join(telling), self.axes)
+
+    @property
+    def pool_bytes(self) -> int:
+        labels = self.labels
+        return units.size(labels.get("buffer_pool", _SERVER_DEFAULT_POOLS[labels["engine"]]))
+
+
+def merge_options(*layers: Options) -> Options:
+    """A later layer wins, however it spells the option: log_bin overrides skip_log_bin."""
+    merged = {variable_name(name): (name, value) for layer in layers for name, value in layer.items()}
+    return dict(merged.values())
+
+
+def _implied_by(options: Options, engine: str) -> dict[str, str]:
+    given = {variable_name(name): (name, "ON" if value is None else value) for name, value in options.items()}
+    values = {variable: value for variable, (_, value) in given.items()}
+    implied = {}
+    for variable, axis in (
+        (POOL_OPTIONS[engine], "buffer_pool"),
+        ("innodb_buffer_pool_instances", "buffer_pool_instances"),
+    ):
+        if variable in values:
+            implied[axis] = values[variable]
+    if "large_pages" in given:
+        name, value = given["large_pages"]
+        implied["large_pages"] = str((value.upper() in ("ON", "1", "TRUE")) != is_negated(name)).lower()
+    pooled = values.get("thread_handling", "").lower() == "pool-of-threads"
+    if pooled or any("thread_pool" in values.get(name, "") for name in ("plugin_load", "plugin_load_add")):
+        implied["thread_pool_size"] = values.get("thread_pool_size", "default")
+    elif "thread_handling" in values:
+        implied["thread_pool_size"] = "off"
+    return implied
+
+
+def user_options(matrix: Matrix, build: str, axes: Mapping[str, str]) -> Options:
+    config = matrix.configs[axes["config"]].mysqld if "config" in axes else {}
+    from_axes: Options = {
+        axis.removeprefix(OPTION_PREFIX): value
+        for axis, value in axes.items()
+        if axis.startswith(OPTION_PREFIX)
+    }
+    return merge_options(matrix.mysqld, matrix.builds[build].mysqld, config, from_axes)
+
+
+def _axis_order(axis: str) -> tuple[int, str]:
+    return (AXES.index(axis) if axis in AXES else len(AXES)), axis
+
+
+class Plan:
+    """Raises MistakeError if the matrix is too large, empty, or lacks its baseline."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix = matrix
+        self.unused_exclusions = set(range(len(matrix.exclude)))
+        self._rules = [{axis: set(values) for axis, values in rule.items()} for rule in matrix.exclude]
+        self._clients = [matrix.axes.get(axis, [DEFAULTS[axis]]) for axis in CLIENT_AXES]
+        cells = sum(
+            math.prod(map(len, [*lists.values(), *self._clients])) for _, lists in self._server_lists()
+        )
+        if cells > MAX_CELLS:
+            raise MistakeError(f"{cells:,} cells is over the limit of {MAX_CELLS:,}; split the study", "axes")
+        variants = [variant for variant in self._expand() if variant.clients]
+        if not variants:
+            raise MistakeError("everything is excluded; loosen a rule", "exclude")
+        self.variants = _shrunk(variants) if matrix.smoke else variants
+        self.baseline = self._baseline()
+
+    def _server_lists(self) -> Iterator[tuple[Config, dict[str, list[str]]]]:
+        matrix = self.matrix
+        lists = {axis: values for axis, values in matrix.axes.items() if axis not in CLIENT_AXES}
+        for name in lists.get("config", list(matrix.configs) or [""]):
+            config = matrix.configs.get(name) or Config()
+            own = {**lists, "config": [name]} if name else lists
+            yield config, own if config.build else {"build": list(matrix.builds), **own}
+
+    def _expand(self) -> Iterator[Variant]:
+        every_client = tuple(itertools.product(*self._clients))
+        for config, lists in self._server_lists():
+            configured = config.values
+            for values in itertools.product(*lists.values()):
+                axes = dict(zip(lists, values, strict=True))
+                chosen = {**configured, **axes}
+                options = user_options(self.matrix, chosen["build"], axes)
+                implied = _implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
+                implied = {axis: value for axis, value in implied.items() if axis not in chosen}
+                for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
+                    axes[axis] = DEFAULTS[axis]
+                variant = Variant(
+                    {a: axes[a] for a in sorted(axes, key=_axis_order)}, configured, implied, options
+                )
+                yield replace(variant, clients=self._not_excluded(variant.labels, every_client))
+
+    def _not_excluded(
+        self, labels: dict[str, str], clients: tuple[tuple[str, ...], ...]
+    ) -> tuple[tuple[str, str], ...]:
+        excluded: set[tuple[str, ...]] = set()
+        for index, rule in enumerate(self._rules):
+            if all(labels.get(axis) in values for axis, values in rule.items() if axis not in CLIENT_AXES):
+                hit = [
+                    [v for v in own if v in rule.get(axis, own)]
+                    for axis, own in zip(CLIENT_AXES, self._clients, strict=True)
+                ]
+                excluded.update(itertools.product(*hit))
+                if all(hit):
+                    self.unused_exclusions.discard(index)
+        return tuple(
+            (workload, threads) for workload, threads in clients if (workload, threads) not in excluded
+        )
+
+    def _baseline(self) -> dict[str, str]:
+        asked = self.matrix.baseline
+        if asked and any(asked.items() <= cell.items() for cell in self.cells):
+            return dict(asked)
+        if asked and not self.matrix.smoke:
+            raise self._missing_baseline()
+        for axis in dict.fromkeys(["allocator", "build", "config", *self.matrix.axes]):
+            values = self.values(axis)
+            if len(values) > 1 and axis not in CLIENT_AXES:
+                listed = self.matrix.axes.get(axis, values)
+                return {axis: next((value for value in listed if value in values), values[0])}
+        return {}
+
+    def _missing_baseline(self) -> MistakeError:
+        for axis, value in self.matrix.baseline.items():
+            values = self.values(axis)
+            if not values and any(axis in variant.configured for variant in self.variants):
+                return MistakeError(
+                    f"the configs set {axis}; name one, as in {{config: NAME}}", "baseline", axis
+                )
+            if value not in values:
+                mend = f"choose from {', '.join(values)}" if values else "add that axis, or name another"
+                return MistakeError(f"{value!r} is not in the matrix; {mend}", "baseline", axis)
+        return MistakeError("no variant has all of these values; is it excluded?", "baseline")
+
+    @cached_property
+    def cells(self) -> list[dict[str, str]]:
+        return [cell for variant in self.variants for cell in variant.cells]
+
+    @cached_property
+    def workloads(self) -> list[str]:
+        return self.values("workload")
+
+    @property
+    def builds(self) -> list[str]:
+        """Those that must be installed."""
+        return list(dict.fromkeys(filter(None, [self.matrix.dataset.loaded_by, *self.used("build")])))
+
+    def values(self, axis: str) -> list[str]:
+        """The values by which an axis names cells."""
+        return list(dict.fromkeys(cell[axis] for cell in self.cells if axis in cell))
+
+    def used(self, axis: str) -> list[str]:
+        """A server axis's values, those that configs set included."""
+        return list(dict.fromkeys(variant.labels[axis] for variant in self.variants))
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The server axes that tell variants apart."""
+        axes = dict.fromkeys(axis for variant in self.variants for axis in variant.axes)
+        return [axis for axis in axes if len(self.values(axis)) > 1]
+
+    def title(self, variant: Variant) -> str:
+        named = [(axis, variant.axes[axis]) for axis in self.varying if axis in variant.axes]
+        return " ".join(f"{axis}={value}" for axis, value in named or [("build", variant.labels["build"])])
+
+
+def _shrunk(variants: list[Variant]) -> list[Variant]:
+    unique: dict[CellKey, Variant] = {}
+    for variant in variants:
+        split = (
+            variant.labels.get("buffer_pool_instances", "1") != "1" and variant.labels["engine"] == "innodb"
+        )
+        axes, configured, implied = (
+            smoke.shrink_values(v, split) for v in (variant.axes, variant.configured, variant.implied)
+        )
+        earlier = unique[cell_key(axes)].clients if cell_key(axes) in unique else ()
+        threads = str(min(smoke.MOST_THREADS, max(int(count) for _, count in variant.clients)))
+        clients = {workload: threads for workload, _ in (*earlier, *variant.clients)}
+        options = smoke.shrink_values(variant.options, split)
+        unique[cell_key(axes)] = Variant(axes, configured, implied, options, tuple(clients.items()))
+    return list(unique.values())

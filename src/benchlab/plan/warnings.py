@@ -1,0 +1,81 @@
+"""What is allowed in a matrix, but probably not meant."""
+
+from collections.abc import Iterator
+
+from benchlab.host.proof.option_values import number
+from benchlab.matrix import units
+from benchlab.plan import sizing
+from benchlab.plan.variants import Plan
+
+_ENVIRONMENT_OWNERS = {
+    "MALLOC_CONF": "jemalloc",
+    "TCMALLOC_": "tcmalloc",
+    "MIMALLOC_": "mimalloc",
+    "MALLOC_ARENA": "glibc",
+}
+_ROWS_PER_THREAD_FOR_FEW_DEADLOCKS = 100
+
+
+def warnings(plan: Plan) -> list[str]:
+    found = (*_limits_too_low(plan), *_variants(plan), *_software(plan), *_workloads(plan), *_design(plan))
+    return list(dict.fromkeys(found))
+
+
+def _limits_too_low(plan: Plan) -> Iterator[str]:
+    for name, limit in sizing.limits(plan).items():
+        for value in dict.fromkeys(variant.options.get(name) for variant in plan.variants):
+            given = number(value or "")
+            if given is not None and given < limit.comfortable:
+                yield f"{name} is {value}, but {limit.why} need {limit.comfortable}; remove it, and the lab sizes it"
+
+
+def _variants(plan: Plan) -> Iterator[str]:
+    for variant in plan.variants:
+        labels = variant.labels
+        is_split = labels.get("buffer_pool_instances", "1") != "1" and labels["engine"] == "innodb"
+        if (
+            is_split
+            and variant.pool_bytes <= 2**30
+            and plan.matrix.builds[labels["build"]].flavor != "mariadb"
+        ):
+            yield (
+                f"a pool of {units.size_text(variant.pool_bytes)} may get one instance, not "
+                f"{labels['buffer_pool_instances']}, which would be invalid; use a pool of over 1G"
+            )
+        if "thread_pool_size" in variant.options and labels["thread_pool_size"] == "off":
+            yield "the option thread_pool_size does not turn the thread pool on; use the axis of that name"
+        if variant.options.get("innodb_dedicated_server", "OFF") != "OFF":
+            yield "innodb_dedicated_server sizes the pool from the host, so the lab cannot check that it fits"
+
+
+def _software(plan: Plan) -> Iterator[str]:
+    for name in plan.builds:
+        build = plan.matrix.builds[name]
+        if build.source == "url" and not build.sha256:
+            yield f"the build {name} has no sha256, so its download cannot be checked against one"
+    for name in plan.used("allocator"):
+        allocator = plan.matrix.allocator(name)
+        for variable in allocator.env:
+            for prefix, owner in _ENVIRONMENT_OWNERS.items():
+                if variable.startswith(prefix) and owner != allocator.library:
+                    yield f"the allocator {name} is {allocator.library}, but only {owner} reads {variable}"
+
+
+def _workloads(plan: Plan) -> Iterator[str]:
+    matrix, threads = plan.matrix, max(map(int, plan.values("threads")))
+    for name, own in matrix.workloads.items():
+        options = {option.replace("-", "_"): value.lower() for option, value in own.options.items()}
+        if name not in plan.workloads:
+            yield f"the workload {name} is defined, but is not under axes.workload"
+        elif own.writes and threads > 1 and options.get("skip_trx", "off") not in ("off", "false", "0"):
+            yield f"{name} writes with skip_trx on {threads} threads; a duplicate key will end its run as failed"
+    crowded = matrix.dataset.rows * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
+    if crowded and {"read-write", "write-only"} & {name.partition("_")[0] for name in plan.workloads}:
+        yield f"{threads} threads writing to so few rows will deadlock and retry often"
+
+
+def _design(plan: Plan) -> Iterator[str]:
+    for index in sorted(plan.unused_exclusions):
+        yield f"rule {index + 1} under exclude matches no cell"
+    if plan.baseline and plan.matrix.rounds.max == 1 and not plan.matrix.smoke:
+        yield "one round gives no interval, and so no verdict"

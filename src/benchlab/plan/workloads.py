@@ -1,0 +1,42 @@
+"""The workloads of a plan, the user's own among them, and the schemas that they need."""
+
+from benchlab.catalog import workloads as built_in
+from benchlab.catalog.workloads import Schema, Script, Workload
+from benchlab.matrix.schema import Matrix, OwnWorkload
+from benchlab.naming import digest
+from benchlab.plan.variants import Plan
+
+STOCK_SCHEMA = "sbtest"
+
+
+def _own_script(own: OwnWorkload) -> Script:
+    return Script(
+        own.script, {name.replace("-", "_"): value for name, value in own.options.items()}, own.files
+    )
+
+
+def workload(matrix: Matrix, name: str) -> Workload:
+    own, tables = matrix.workloads.get(name), matrix.dataset.tables
+    if not own:
+        return built_in.workload(name, tables, matrix.dataset.rows)
+    return Workload(
+        name=name,
+        script=_own_script(own),
+        schema=f"own_{digest(name)}" if own.prepare else STOCK_SCHEMA,
+        writes=own.writes,
+        changes_row_count=own.writes,
+        # Unknown, so allow twice what the busiest stock script takes.
+        prepared_per_thread=2 * built_in.workload("read-write", tables, 1).prepared_per_thread,
+    )
+
+
+def schemas(plan: Plan, engine: str) -> list[Schema]:
+    matrix = plan.matrix
+    found: dict[str, Schema] = {}
+    for name in plan.workloads:
+        schema, own = workload(matrix, name).schema, matrix.workloads.get(name)
+        if own and own.prepare:
+            found[schema] = Schema(schema, _own_script(own), rows={}, load_threads=1, size_bytes=0)
+        elif schema not in found:
+            found[schema] = built_in.schema(schema, matrix.dataset.tables, matrix.dataset.rows, engine)
+    return [found[name] for name in sorted(found)]

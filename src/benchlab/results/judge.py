@@ -1,0 +1,167 @@
+"""Turns one cell's raw files into a measurement."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchlab.host.lab import Json
+from benchlab.host.proof.checks import Check, allocator_loaded, checks, mismatches
+from benchlab.matrix.axes import POOL_OPTIONS
+from benchlab.results import contention, doubts, profile
+from benchlab.results.model import Details, Doubt, Measurement, Series, Status
+from benchlab.results.resources import Usage
+from benchlab.results.sysbench_log import SysbenchRun, parse_runs
+
+# What reading a damaged file can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+
+class DamagedFileError(Exception):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is damaged: {getattr(cause, 'strerror', None) or cause}")
+
+
+def load(path: Path) -> Json:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except DAMAGE as error:
+        raise DamagedFileError(path, error) from error
+
+
+def _last_run(folder: Path) -> SysbenchRun | None:
+    log = folder / "sysbench.log"
+    runs = parse_runs(log.read_text(encoding="utf-8", errors="replace")) if log.exists() else []
+    return runs[-1] if runs else None
+
+
+def _proof(job: Json, result: Json) -> list[Check]:
+    """The proof after measuring; or the one before, if that is all there is."""
+    evidence = result.get("after") or result.get("before")
+    return checks(job, evidence) if evidence else []
+
+
+@dataclass(frozen=True)
+class _Files(Details):
+    """Damage here costs a chart, not a figure; the reader has named the file already."""
+
+    folder: Path
+
+    def _json(self, path: Path) -> Json:
+        try:
+            return load(path)
+        except DamagedFileError:
+            return {}
+
+    def series(self) -> dict[str, Series]:
+        run, memory = _last_run(self.folder), self._json(self.folder / "samples.json").get("memory", [])
+        intervals = run.intervals if run else []
+        series = {
+            "tps": [(each.t, each.tps) for each in intervals],
+            "qps": [(each.t, each.qps) for each in intervals],
+            "latency_ms": [(each.t, each.latency_ms) for each in intervals if each.latency_ms is not None],
+            "rss_bytes": [(row[0], row[1]) for row in memory],
+            "vsz_bytes": [(row[0], row[2]) for row in memory],
+        }
+        return {name: points for name, points in series.items() if points}
+
+    def mutex_waits(self) -> dict[str, Series]:
+        file = self.folder / "mutex_waits.jsonl"
+        return contention.read_mutex_waits(file) if file.exists() else {}
+
+    def folded_stacks(self) -> dict[str, int]:
+        file = self.folder / "stacks.folded"
+        return profile.read_folded(file) if file.exists() else {}
+
+    def top_symbols(self) -> list[tuple[str, float]]:
+        return profile.top_symbols(self.folded_stacks())
+
+    def proof(self) -> list[Mapping[str, Any]]:
+        return list(_proof(load(self.folder.parents[1] / "job.json"), load(self.folder / "result.json")))
+
+    def status_changes(self) -> dict[str, int]:
+        return dict(self._json(self.folder / "result.json").get("status_changes", {}))
+
+    def server_variables(self) -> dict[str, str]:
+        return self._json(self.folder.parents[1] / "variables.json")
+
+    def my_cnf(self) -> str:
+        file = self.folder.parents[1] / "my.cnf"
+        return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
+
+
+def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
+    result = load(folder / "result.json")
+    evidence = result.get("after") or result.get("before")
+    usage = (
+        Usage(load(folder / "samples.json"))
+        if "after" in result or (folder / "samples.json").exists()
+        else None
+    )
+    metrics = usage.memory_metrics() if usage else {}
+    status, reason, run = _status(job, result, folder)
+    found: list[Doubt] = []
+    if status is Status.OK and run and usage:
+        pool = int(evidence["variables"][POOL_OPTIONS[job["server"]["engine"]]])  # type: ignore[index]
+        metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(job, folder)
+        metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
+        client_cpus = len(job["client"]["cpus"] or ()) or job["host_cpus"]
+        found += doubts.of_run(run, cell["run"]["seconds"], int(job["meaning"].get("client.rate", 0)))
+        found += doubts.of_host(usage, int(cell["axes"]["threads"]), client_cpus, job["host_cpus"])
+        found += doubts.of_runner(result)
+    return Measurement(
+        host=host,
+        round=job["round"],
+        cell={**job["axes"], **cell["axes"]},
+        status=status,
+        reason=reason,
+        implied=job["implied"],
+        metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
+        notes=_notes(job, result, evidence),
+        doubts=tuple(found),
+        retake=result.get("retake", False),
+        details=_Files(folder),
+    )
+
+
+def _status(job: Json, result: Json, folder: Path) -> tuple[Status, str, SysbenchRun | None]:
+    if "status" in result:
+        return Status(result["status"]), result["reason"], None
+    if mismatch := mismatches(_proof(job, result)):
+        return Status.INVALID, mismatch, None
+    log = folder / "sysbench.log"
+    if not log.exists() or log.stat().st_size < result["log_bytes"]:
+        raise DamagedFileError(log, "it is missing or cut short")
+    run = _last_run(folder)
+    if not run:
+        said = " | ".join(log.read_text(encoding="utf-8", errors="replace").split("\n")[-4:]).strip(" |")[
+            :400
+        ]
+        return Status.FAILED, f"sysbench printed no summary: {said or 'nothing at all'}", None
+    if run.failure:
+        return Status.FAILED, run.failure, None
+    return Status.OK, "", run
+
+
+def _allocator_share(job: Json, folder: Path) -> dict[str, float]:
+    stacks = _Files(folder).folded_stacks()
+    share = profile.allocator_share(stacks, job["server"]["allocator"]["path"]) if stacks else None
+    return {} if share is None else {"allocator_cpu_share": share}
+
+
+def _notes(job: Json, result: Json, evidence: Json | None) -> dict[str, str]:
+    notes = {
+        "server_version": evidence["variables"]["version"] if evidence else job["server"]["build"]["version"],
+        "sysbench_version": job["client"]["version"],
+        "distribution": job["meaning"]["dataset.distribution"],
+        "thp": result.get("thp"),
+        "server_sha256": job["server"]["build"]["sha256"],
+        "allocator_sha256": job["server"]["allocator"]["sha256"],
+    }
+    if evidence:
+        allocator, loaded = job["server"]["allocator"], allocator_loaded(evidence)
+        notes |= {"allocator_loaded": loaded, "tls_cipher": evidence["tls_cipher"]}
+        if loaded == (allocator["path"] or "glibc"):
+            notes["allocator_version"] = allocator["version"]
+    return {name: note for name, note in notes.items() if note}

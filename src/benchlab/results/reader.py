@@ -1,0 +1,80 @@
+"""Reads a results folder. A damaged file is named, and the rest is still read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchlab.errors import BadInputError
+from benchlab.host.lab import Json
+from benchlab.plan.variants import cell_key
+from benchlab.results.filing import attempts_in
+from benchlab.results.folder import ResultsFolder
+from benchlab.results.imported import read_imported
+from benchlab.results.judge import DAMAGE, DamagedFileError, judge, load
+from benchlab.results.model import Measurement, Study
+
+
+def read_study(path: Path) -> Study:
+    folder = ResultsFolder(path)
+    name = folder.study().get("name", path.name)
+    measurements, problems = read_imported(path)
+    try:
+        matrix = folder.matrix()
+    except BadInputError as error:
+        matrix = None
+        problems.append(str(error))
+    facts = {}
+    for host_folder in folder.hosts():
+        host = host_folder.name
+        try:
+            recorded = load(host_folder / "facts.json")
+            host = recorded.get("host", host)
+            facts[host] = recorded
+        except DamagedFileError as error:
+            problems.append(str(error))
+        taken = (m for attempt in attempts_in(host_folder) for m in read_attempt(host, attempt, problems))
+        measurements += {(m.round, cell_key(m.cell)): m for m in taken}.values()
+    return Study(path, matrix.name if matrix else name, measurements, matrix, facts, problems)
+
+
+def read_attempt(host: str, attempt: Path, problems: list[str]) -> list[Measurement]:
+    try:
+        job, cells = _job_and_cells(attempt)
+    except DamagedFileError as error:
+        problems.append(str(error))
+        return []
+    measurements = []
+    for cell in cells:
+        folder = attempt / "cells" / cell["folder"]
+        try:
+            measurements.append(judge(host, job, cell, folder))
+        except DamagedFileError as error:
+            problems.append(str(error))
+        except DAMAGE as error:
+            problems.append(str(DamagedFileError(folder, repr(error))))
+    if measurements and (attempt / "variables.json").exists():
+        try:
+            load(attempt / "variables.json")
+        except DamagedFileError as error:
+            problems.append(str(error))
+    return measurements
+
+
+def _job_and_cells(attempt: Path) -> tuple[Json, list[Json]]:
+    """The job, and those of its cells that the attempt got to."""
+    job = load(attempt / "job.json")
+    try:
+        return job, [cell for cell in job["cells"] if (attempt / "cells" / cell["folder"]).is_dir()]
+    except DAMAGE as error:
+        raise DamagedFileError(attempt / "job.json", repr(error)) from error
+
+
+def measured_cells(folder: ResultsFolder) -> Iterator[tuple[Json, list[Json]]]:
+    """Each job whose results count, with the cells that it measured."""
+    for host_folder in folder.hosts():
+        for attempt in attempts_in(host_folder):
+            try:
+                job, cells = _job_and_cells(attempt)
+                if cells and not load(attempt / "cells" / cells[0]["folder"] / "result.json").get("retake"):
+                    yield job, cells
+            except DamagedFileError:
+                continue  # `read_study` names it, and its cells are measured again

@@ -1,0 +1,80 @@
+"""What a measurement cost in memory, CPU and disk, from the runner's samples."""
+
+from dataclasses import dataclass
+
+from benchlab.host.lab import Json
+from benchlab.results.sysbench_log import SysbenchRun
+
+_DISK_METRICS = {
+    "disk_reads_per_query": "read_count",
+    "disk_writes_per_query": "write_count",
+    "disk_read_bytes_per_query": "read_bytes",
+    "disk_write_bytes_per_query": "write_bytes",
+}
+_BUSY = ("user", "nice", "system", "irq", "softirq")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """samples.json: memory each second, and counters from when the threads started and when sysbench ended."""
+
+    samples: Json
+
+    def change(self, name: str) -> float:
+        return float(self.samples["last"][name] - self.samples["first"][name])
+
+    def host_cpu(self, *kinds: str) -> float:
+        first, last = self.samples["first"]["host_cpu"], self.samples["last"]["host_cpu"]
+        return float(sum(last[kind] - first[kind] for kind in kinds))
+
+    def cpu(self, who: str) -> tuple[float, float]:
+        """User and system seconds of the `server` or the `client`."""
+        first, last = self.samples["first"][f"{who}_cpu"], self.samples["last"][f"{who}_cpu"]
+        return last[0] - first[0], last[1] - first[1]
+
+    def memory_metrics(self) -> dict[str, float]:
+        rows = self.samples["memory"]
+        if not rows:
+            return {}
+        rss, vsz = max(row[1] for row in rows), max(row[2] for row in rows)
+        first, last = (self.samples.get(end, {}).get("server_memory", {}) for end in ("first", "last"))
+        if "VmHWM" in last:
+            # The kernel's own peaks catch what falls between samples. VmHWM was reset; VmPeak cannot be.
+            rss = max(rss, last["VmHWM"] + last.get("HugetlbPages", 0))
+            vsz = max(vsz, last["VmPeak"]) if last["VmPeak"] > first["VmPeak"] else vsz
+        return {"rss_peak_bytes": rss, "vsz_peak_bytes": vsz}
+
+    def per_query_metrics(self, run: SysbenchRun) -> dict[str, float]:
+        if not run.queries:
+            return {}
+        totals = {
+            "cpu_us_per_query": sum(self.cpu("server")) * 1e6,
+            "host_cpu_us_per_query": self.host_cpu(*_BUSY) * 1e6,
+            "host_context_switches_per_query": self.change("host_context_switches"),
+        }
+        # CPU time comes in 10 ms ticks, so none at all means too short a run to tell.
+        totals = {name: total for name, total in totals.items() if total > 0}
+        first, last = self.samples["first"]["disk"], self.samples["last"]["disk"]
+        if first and last:
+            totals |= {name: last[counter] - first[counter] for name, counter in _DISK_METRICS.items()}
+        return {name: total / run.queries for name, total in totals.items()} | self._switches_per_query(run)
+
+    def _switches_per_query(self, run: SysbenchRun) -> dict[str, float]:
+        """Over the time in which all clients were connected: a thread's count is lost when it ends."""
+        scans = [scan for scan in self.samples["context_switches"] if scan[0] < (run.seconds or 0)]
+        if len(scans) < 2:
+            return {}
+        (began, before), (ended, after) = scans[0], scans[-1]
+        queries = _queries_until(run, ended) - _queries_until(run, began)
+        return {"context_switches_per_query": (after - before) / queries} if queries > 0 else {}
+
+
+def _queries_until(run: SysbenchRun, moment: float) -> float:
+    at, total = 0.0, 0.0
+    for interval in run.intervals:
+        if interval.t >= moment:
+            return total + interval.qps * (moment - at)
+        at, total = interval.t, total + interval.qps * (interval.t - at)
+    # The last part of a run has no line of its own.
+    rate = max(0.0, (run.queries or 0) - total) / ((run.seconds or moment) - at)
+    return total + rate * (moment - at)

@@ -1,0 +1,26 @@
+---
+# `benchlab plan` checks this file, and tells the time and disk that it needs.
+name: allocators
+
+builds:
+  mysql-8.4: {flavor: mysql, version: "8.4.2", source: conda}
+  # percona-8.4: {flavor: percona, version: "8.4.11-11"}
+  # mariadb: {flavor: mariadb, source: distro}
+  # mine: {flavor: mysql, source: path, path: /opt/mysql}
+
+# Every combination of these is measured, with every build.
+axes:
+  allocator: [glibc, jemalloc, tcmalloc]
+  buffer_pool: 2G
+  workload: [point-query, read-write]
+  threads: [8, 64]
+
+# Any server option.
+mysqld:
+  innodb_flush_log_at_trx_commit: 2
+
+dataset: {tables: 4, rows: 1M}
+warmup: 10s
+duration: 1m
+rounds: 5
+baseline: {allocator: glibc}
