@@ -131,5 +131,8 @@ function flameGraph(profile) {
       colors: profile.names.map((name) => (allocates(name) ? "#8fc3ea" : `hsl(${22 + ((name.length * 7) % 26)}, 90%, 76%)`)),
     },
   };
-  return { traces: [trace], layout: { margin: { l: 0, r: 0, t: 4, b: 4 }, font: { size: 11 } } };
+  const depths = [];
+  for (const parent of profile.parents) depths.push(parent === null ? 1 : depths[parent] + 1);
+  const height = 20 + 20 * Math.max(...depths);
+  return { traces: [trace], layout: { height, margin: { l: 0, r: 0, t: 4, b: 4 }, font: { size: 11 } } };
 }

@@ -50,7 +50,7 @@ def overall(outcome: Outcome, names: Names, costs: bool = False) -> Section:
     ]
     note = (
         f"Each variant's geometric mean over its cells. The threshold is {percent(outcome.threshold)}, "
-        "and the intervals hold together at 95%. Rounds are those measured/those that would settle it."
+        "and the intervals hold together at 95%. Rounds of 3/8 mean that 3 ran and about 8 would settle it."
     ) + (" A ? marks a change that the data does not settle." if costs else "")
     columns = ["variant", "qps", "interval", "verdict", "rounds", *(metric.title for metric in others)]
     return Section("Overall, against the baseline", rows, columns, note, (0, 3)).without_empty_columns()

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from benchlab.report.sections import Section, printable
 
-_MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def escape(text: str) -> str:
@@ -15,7 +16,8 @@ def escape(text: str) -> str:
         is_sign = match[0] in "+-" and match.string[1:2].isdigit()
         return match[0] if is_sign else "\\" + match[0]
 
-    return html.escape(_MARKUP.sub(keep, printable(text)), quote=False)
+    escaped = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(keep, printable(text).strip()))
+    return html.escape(escaped, quote=False)
 
 
 def document(title: str, paragraphs: list[str], sections: list[Section]) -> str:

@@ -15,7 +15,8 @@ from rich.style import Style
 from benchlab.report.sections import Section, printable
 
 _GAP = 2
-_NARROWEST = 12
+_NARROWEST = len("inconclusive")
+_NARROWEST_NAME = 8
 _STYLES = {"good": "green", "bad": "red", "unsure": "yellow", "": "none", "same": "none"}
 
 Line = list[tuple[str, str]]  # pieces of text with their styles
@@ -81,7 +82,10 @@ def _widths(table: list[list[str]], words: tuple[int, ...], room: int) -> list[i
     limit = min(limit, max(room, _NARROWEST))
     while limit > _NARROWEST and fixed + sum(min(widths[i], limit) for i in words) > room:
         limit -= 1
-    return [min(width, limit) if i in words else width for i, width in enumerate(widths)]
+    widths = [min(width, limit) if i in words else width for i, width in enumerate(widths)]
+    if 0 < sum(widths) - room <= widths[0] - _NARROWEST_NAME:
+        widths[0] -= sum(widths) - room
+    return widths
 
 
 def _row(cells: list[str], styles: list[str], widths: list[int], words: tuple[int, ...]) -> Iterator[Line]:

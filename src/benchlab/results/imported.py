@@ -2,21 +2,20 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from benchlab.naming import digest, slug
+from benchlab.results.doubts import of_run
 from benchlab.results.import_labels import NOTES
-from benchlab.results.model import Details, Doubt, Measurement, Series, Status
+from benchlab.results.model import Details, Measurement, Series, Status
 from benchlab.results.sysbench_log import NOT_SQL, SysbenchRun, parse_runs
 
 FOLDER = "imported"
 LARGEST_LOG = 100 * 2**20
 UNKNOWN = "unknown"
-NOTABLE_ERRORS = 0.01
 
 
 class _Record(BaseModel):
@@ -45,17 +44,6 @@ class _LogDetails(Details):
         return {name: points for name, points in series.items() if points}
 
 
-def _doubts(run: SysbenchRun) -> Iterator[Doubt]:
-    if run.dropped_intervals:
-        yield Doubt(
-            "intervals",
-            f"impossible rates in {run.dropped_intervals} of its intervals, left out of the charts",
-        )
-    errors = run.metrics.get("ignored_errors", 0)
-    if run.events and errors > NOTABLE_ERRORS * run.events:
-        yield Doubt("errors", f"{errors:,.0f} ignored errors were retried in {run.events:,} transactions")
-
-
 def measurements_in(content: bytes, labels: dict[str, str], source: str, path: Path) -> list[Measurement]:
     """Raises ValueError if the log holds no run, or contradicts its labels."""
     measurements = []
@@ -81,7 +69,7 @@ def measurements_in(content: bytes, labels: dict[str, str], source: str, path: P
                 reason=run.failure or "",
                 metrics=run.metrics,
                 notes=notes,
-                doubts=() if run.failure else tuple(_doubts(run)),
+                doubts=() if run.failure else tuple(of_run(run)),
                 proven=False,
                 details=_LogDetails(path, index),
             )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 NOT_SQL = "sysbench ran no SQL: this is not a database test"
 
 _RATE = r"(-?(?:\d+\.\d+|nan|inf))"
-_BANNER = re.compile(r"sysbench (\d+\.\d[\w.+~-]*)(?=: +multi-threaded| \(using|[ \t]*$)", re.MULTILINE)
+_BANNER = re.compile(r"sysbench (\d+\.\d[\w.+~-]*)(?=: multi-threaded| \(using|$)", re.MULTILINE)
 _OPTIONS = "Running the test with following options"
 _SUMMARY = re.compile(r"SQL statistics:|OLTP test statistics:")
 _SUMMARY_END = re.compile(r"execution time \(avg/stddev\):.*")
@@ -23,9 +23,9 @@ _INTERVAL = re.compile(
     rf"\[ *(\d+)s ?\] (?:thds|threads): (\d+),? tps: {_RATE},? "
     rf"(?:qps: {_RATE} \S+ \S+ lat \S+"
     rf"|reads(?:/s)?: {_RATE}, writes(?:/s)?: {_RATE},? response time:) {_RATE}"
-    rf"(?:.*?err(?:/s|ors):? +{_RATE})?"
+    rf"(?:.*?err(?:/s|ors):? {_RATE})?"
 )
-_BUCKET = re.compile(r" (\d+\.\d+) \|[* ]*(\d+)")
+_BUCKET = re.compile(r"(\d+\.\d+) \|[* ]*(\d+)")
 
 
 class Interval(NamedTuple):
@@ -47,12 +47,12 @@ class SysbenchRun:
     metrics: dict[str, float]  # by export column; unknown ones are absent
     intervals: list[Interval]
     dropped_intervals: int
-    text: str  # its own part of the log
 
 
 def parse_runs(text: str) -> list[SysbenchRun]:
     """Every run in a log, in order. What `prepare` and `cleanup` print is passed over."""
-    text = "\n".join(text.splitlines())
+    # Mail and web pages change the spacing of a log that is pasted into them.
+    text = "\n".join(" ".join(line.split()) for line in text.splitlines())
     return [_parse_run(part) for command in _cut_before(_BANNER, text) for part in _runs_of(command)]
 
 
@@ -93,15 +93,15 @@ def _parse_run(whole: str) -> SysbenchRun:
     text, checkpoints = _CHECKPOINT.subn("", whole)
     heading = _SUMMARY.search(text)
     summary = text[heading.start() :] if heading else ""
-    seconds = _find(r"(?:total time|time elapsed): +(\d+\.\d+)s", summary)
-    events = _count(r"transactions: +(\d+) +\(", summary)
-    queries = _count(r"total: +(\d+)\n", summary) or _count(r"queries: +(\d+) +\(", summary)
+    seconds = _find(r"(?:total time|time elapsed): (\d+\.\d+)s", summary)
+    events = _count(r"transactions: (\d+) \(", summary)
+    queries = _count(r"total: (\d+)\n", summary) or _count(r"queries: (\d+) \(", summary)
     failure = _failure(text, seconds, events, queries)
 
     metrics = {
         "duration_s": seconds,
-        "ignored_errors": _find(r"(?:ignored errors|deadlocks): +(\d+) ", summary),
-        "reconnects": _find(r"reconnects: +(\d+) ", summary),
+        "ignored_errors": _find(r"(?:ignored errors|deadlocks): (\d+) ", summary),
+        "reconnects": _find(r"reconnects: (\d+) ", summary),
     }
     if not failure and seconds and events and queries:
         # A printed rate of 0.00 is a rounded one.
@@ -124,7 +124,6 @@ def _parse_run(whole: str) -> SysbenchRun:
         metrics={name: value for name, value in metrics.items() if value is not None},
         intervals=intervals,
         dropped_intervals=len(printed) - len(intervals),
-        text=whole,
     )
 
 
@@ -143,14 +142,14 @@ def _failure(text: str, seconds: float | None, events: int | None, queries: int 
 
 
 def _rate(name: str, summary: str) -> float:
-    return _find(name + r": +\d+ +\((\d+\.\d+) per sec", summary) or 0.0
+    return _find(name + r": \d+ \((\d+\.\d+) per sec", summary) or 0.0
 
 
 def _latencies(text: str, summary: str, events: int) -> dict[str, float | None]:
     """A latency printed as 0.00 was not measured."""
     found = {
-        "latency_avg_ms": _find(r"avg: +(\d+\.\d\d+)", summary) or None,
-        "latency_max_ms": _find(r"max: +(\d+\.\d\d+)", summary) or None,
+        "latency_avg_ms": _find(r"avg: (\d+\.\d\d+)", summary) or None,
+        "latency_max_ms": _find(r"max: (\d+\.\d\d+)", summary) or None,
     }
     buckets = _BUCKET.findall(text.partition("Latency histogram")[2])
     so_far = list(accumulate(int(count) for _, count in buckets))
@@ -159,7 +158,7 @@ def _latencies(text: str, summary: str, events: int) -> dict[str, float | None]:
         for rank in (50, 95, 99):
             index = bisect_left(so_far, math.floor(so_far[-1] * rank / 100 + 0.5))
             found[f"latency_p{rank}_ms"] = float(buckets[index][0]) or None
-    if printed := re.search(r" (\d+)(?:th)? percentile: +(\d+\.\d\d+)", summary):
+    if printed := re.search(r"(\d+)(?:th)? percentile: (\d+\.\d\d+)", summary):
         found["latency_percentile"] = int(printed[1])
         found["latency_percentile_ms"] = value = float(printed[2]) or None
         name = f"latency_p{printed[1]}_ms"

@@ -1,0 +1,63 @@
+from benchlab.plan.variants import Plan
+from benchlab.stats.adaptive import variants_to_measure
+from benchlab.stats.compare import compare_within
+from benchlab.stats.verdicts import QPS
+from tests.support.studies import changed, ended, make_matrix, simulate
+
+ROUNDS = {"min": 3, "max": 12, "precision": "2%"}
+
+
+def follow(study):
+    """The rounds in which each build is measured, given what every round would yield."""
+    plan, taken = Plan(study.matrix), []
+    for number in range(1, 14):
+        needs = variants_to_measure(study.matrix, plan.baseline, taken, number)
+        taken += [m for m in study.measurements if m.round == number and needs(m.cell)]
+    return {b: sorted({m.round for m in taken if m.cell["build"] == b}) for b in study.matrix.builds}, taken
+
+
+def with_a_noisy_build(builds):
+    matrix = make_matrix(builds, rounds=ROUNDS)
+    quiet, loud = simulate(matrix, noise=0.0003), iter(simulate(matrix, noise=0.2).measurements)
+    return changed(quiet, lambda m: True, lambda m: [m, next(loud)][m.cell["build"] == "noisy"])
+
+
+def test_a_precise_variant_stops_and_the_baseline_runs_on_for_a_noisy_one():
+    rounds, _ = follow(with_a_noisy_build(["old", "quiet", "noisy"]))
+    assert rounds == {"old": list(range(1, 13)), "quiet": [1, 2, 3], "noisy": list(range(1, 13))}
+
+
+def test_a_resumed_study_decides_as_it_did_the_first_time():
+    study = with_a_noisy_build(["old", "quiet", "noisy"])
+    rounds, taken = follow(study)
+    for number in range(1, 14):
+        needs = variants_to_measure(study.matrix, {"build": "old"}, taken, number)
+        assert {m.cell["build"] for m in taken if needs(m.cell)} == {b for b in rounds if number in rounds[b]}
+
+
+def test_it_stops_on_width_and_the_reported_intervals_are_that_narrow():
+    matrix = make_matrix(axes={"threads": [1, 8]}, rounds=ROUNDS)
+    same, halved = (simulate(matrix, lambda c, f=f: f if c["build"] == "new" else 1, 0.006) for f in (1, 0.5))
+    rounds, taken = follow(halved)
+    assert rounds == follow(same)[0]
+    assert 3 < len(rounds["new"]) < 12
+    for row in compare_within(changed(halved, lambda m: m not in taken, lambda m: None)).by_cell[QPS]:
+        assert row.bounds[1] / row.ratio <= 1.02
+
+
+def test_what_can_never_get_an_interval_stops_at_the_minimum():
+    study = with_a_noisy_build(["old", "noisy"])
+    for build in ("old", "noisy"):
+        dead = changed(study, lambda m, build=build: m.cell["build"] == build, ended("crashed", "signal 11"))
+        assert follow(dead)[0] == {"old": [1, 2, 3], "noisy": [1, 2, 3]}
+
+
+def test_a_variant_with_one_good_round_goes_on_until_it_has_an_interval():
+    study = with_a_noisy_build(["old", "quiet"])
+    flaky = changed(study, lambda m: m.cell["build"] == "quiet" and m.round in (1, 2), ended("oom", "killed"))
+    assert follow(flaky)[0]["quiet"] == [1, 2, 3, 4, 5]
+
+
+def test_with_nothing_to_compare_its_own_throughput_must_be_precise():
+    assert follow(with_a_noisy_build(["quiet"]))[0] == {"quiet": [1, 2, 3]}
+    assert len(follow(with_a_noisy_build(["noisy"]))[0]["noisy"]) == 12

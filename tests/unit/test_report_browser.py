@@ -1,0 +1,89 @@
+"""The HTML report in headless Chromium, with no network."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchlab.report.html import write_report
+from tests.support.studies import changed, ended, make_matrix, simulate, with_everything
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+MARKUP = '</script><img src=x onerror="window.ran=1"><a href="https://x.example">x</a>'
+PATIENCE_MS = 120_000
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a study's report, and fails the test on any console error or request."""
+    context, faults = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on(
+        "request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url)
+    )
+
+    def open_report(study):
+        write_report(study, tmp_path / "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.locator(".chart:not(:has(svg))")).to_have_count(0, timeout=PATIENCE_MS)
+        return page
+
+    yield open_report
+    context.close()
+    assert faults == []
+
+
+def test_every_chart_is_drawn_and_names_stay_text(show):
+    axes = {"allocator": ["glibc", "jemalloc"], "threads": [1, 8, 64]}
+    study = simulate(make_matrix(["old", MARKUP], name=MARKUP, axes=axes, baseline={"build": "old"}))
+    study = with_everything(study, text=MARKUP)
+    page = show(changed(study, lambda m: m is study.measurements[-1], ended("crashed", MARKUP)))
+
+    kinds = page.locator(".gallery:has(.chart svg)").evaluate_all("all => all.map(g => g.dataset.kind)")
+    assert kinds == [
+        "throughput",
+        "latency",
+        "memory",
+        "cost",
+        "profiles",
+        "speedOverTime",
+        "memoryOverTime",
+        "mutexes",
+    ]
+    throughput = page.locator("[data-kind=throughput]")
+    assert throughput.locator(".scatterlayer .point").count() == 12
+    assert throughput.locator(".yerror").count() == 12
+    assert f"{MARKUP}, jemalloc" in throughput.locator(".legendtext").all_text_contents()
+    assert page.locator("[data-kind=profiles] .slice").count() > 0
+    throughput.locator("select").select_option("tps")
+    expect(throughput.locator(".ytitle")).to_have_text("transactions per second", timeout=PATIENCE_MS)
+
+    page.locator("summary").first.click()
+    assert f"# {MARKUP}" in page.locator("details pre").first.inner_text()
+    assert page.locator("h1").inner_text() == MARKUP
+    assert page.locator("img, main a").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_long_table_is_paged_and_filtered(show):
+    page = show(simulate(make_matrix(axes={"threads": list(range(1, 121))})))
+    table = page.locator(".table", has_text="Throughput (qps) by cell")
+    rows = table.locator("tbody tr:not(.group)")
+    assert rows.count() == 50
+    table.get_by_text("Next").click()
+    assert table.locator(".group").first.inner_text() == "read-only, 51 threads"
+    table.locator("input").fill("117 threads")
+    assert "read-only, 117 threads" in table.locator(".group").all_inner_texts()
+    assert rows.count() < 50
