@@ -47,9 +47,8 @@ def plan(
         dict.fromkeys(rough_time(round_seconds * count) for count in (rounds.min, rounds.max))
     )
     guess = " (a guess: runs are counted in events)" if planned.matrix.events else ""
-    out.print(
-        f"Time:      about {spans} on one host{guess}, and {rough_time(estimate.load_seconds)} to load the data"
-    )
+    loading = rough_time(estimate.load_seconds)
+    out.print(f"Time:      about {spans} on one host{guess}, and {loading} to load the data")
     out.print(
         f"Disk:      about {rough_size(estimate.data_bytes)} for data and snapshots, "
         f"and {rough_size(estimate.build_bytes)} for builds"
@@ -62,8 +61,9 @@ def _describe(planned: Plan) -> None:
     rounds, variants = planned.matrix.rounds, planned.variants
     count = f"{rounds.min} to {rounds.max}" if rounds.min < rounds.max else rounds.max
     out.print(
-        f"{planned.matrix.name}{' (smoke test)' if planned.matrix.smoke else ''}: {len(variants):,} variants, "
-        f"{len(planned.cells):,} cells, {count} rounds, {len(variants) * rounds.max:,} starts",
+        f"{planned.matrix.name}{' (smoke test)' if planned.matrix.smoke else ''}: "
+        f"{len(variants):,} variants, {len(planned.cells):,} cells, "
+        f"{count} rounds, {len(variants) * rounds.max:,} starts",
         style="bold",
     )
     for variant in variants[:_MOST_LISTED]:

@@ -45,9 +45,8 @@ def _print_taken(study: Study) -> None:
     out.print(f"Done:   {counts[Status.OK]} ok, {counts[Status.SKIPPED]} skipped")
     out.print(f"Failed: {len(troubled)}")
     for m in troubled[:_MOST_LISTED]:
-        out.print(
-            f"  {m.host}, round {m.round}, {' '.join(f'{a}={v}' for a, v in m.cell.items())}\n    {m.status}: {m.reason}"
-        )
+        cell = " ".join(f"{axis}={value}" for axis, value in m.cell.items())
+        out.print(f"  {m.host}, round {m.round}, {cell}\n    {m.status}: {m.reason}")
     if len(troubled) > _MOST_LISTED:
         out.print(f"  and {len(troubled) - _MOST_LISTED} more; `benchlab export` lists them all")
 
@@ -57,7 +56,8 @@ def _print_left(plan: Plan, study: Study) -> None:
     left = f"Left:   {sum(len(start.variant.clients) for start in starts)} measurements"
     if starts:
         bound = "at most " if plan.matrix.rounds.min < plan.matrix.rounds.max else "about "
-        left += f" in {len(starts)} starts, {bound}{rough_time(Estimate(plan, study.measurements).seconds_left(starts))}"
+        seconds = Estimate(plan, study.measurements).seconds_left(starts)
+        left += f" in {len(starts)} starts, {bound}{rough_time(seconds)}"
     out.print(left)
 
 
@@ -67,7 +67,8 @@ def _activity(activity: Json) -> str:
     if now:
         cell = f"{now['cell']['workload']} on {now['cell']['threads']} threads"
         parts.append(
-            f"under way: {now['title']}, {cell} for {rough_time(now['seconds'])}, {now['cells_left']} cells to go"
+            f"under way: {now['title']}, {cell} for {rough_time(now['seconds'])}, "
+            f"{now['cells_left']} cells to go"
         )
     if activity["unfetched"]:
         parts.append(f"{activity['unfetched']} measurements not yet fetched")

@@ -62,7 +62,8 @@ def _refuse_changed_software(host: Host, measured: list[Measurement]) -> None:
         ):
             if installed and (now := dict(installed)[key]) != m.notes.get(note):
                 raise LabError(
-                    f"{what} changed since it was measured ({key} {m.notes.get(note, '')[:16]}, now {str(now)[:16]}). "
-                    "One label never covers two binaries: put the old one back, give the new one another name, "
-                    "or use another results folder"
+                    f"{what} changed since it was measured "
+                    f"({key} {m.notes.get(note, '')[:16]}, now {str(now)[:16]}). "
+                    "One label never covers two binaries: put the old one back, "
+                    "give the new one another name, or use another results folder"
                 )

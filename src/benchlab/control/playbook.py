@@ -75,17 +75,20 @@ class Ansible:
         log = cache_folder() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{playbook}-{os.getpid()}.log"
         log.parent.mkdir(parents=True, exist_ok=True)
         mark, errors = secrets.token_hex(8), []
-        with _variables_file(variables) as file, log.open("w", encoding="utf-8", buffering=1) as kept:
-            with self._process(self._command(playbook, forks, f"--extra-vars=@{file}"), mark) as process:
-                for line in process.stdout or ():
-                    if line.startswith(mark):
-                        on_event(json.loads(line.removeprefix(mark)))
-                    elif line.strip():
-                        kept.write(line)
-                        if line.startswith("[WARNING]: "):
-                            on_event({"kind": "warning", "content": line.removeprefix("[WARNING]: ").strip()})
-                        elif line.startswith("[ERROR]: "):
-                            errors.append(line.removeprefix("[ERROR]: ").strip())
+        with (
+            _variables_file(variables) as file,
+            log.open("w", encoding="utf-8", buffering=1) as kept,
+            self._process(self._command(playbook, forks, f"--extra-vars=@{file}"), mark) as process,
+        ):
+            for line in process.stdout or ():
+                if line.startswith(mark):
+                    on_event(json.loads(line.removeprefix(mark)))
+                elif line.strip():
+                    kept.write(line)
+                    if line.startswith("[WARNING]: "):
+                        on_event({"kind": "warning", "content": line.removeprefix("[WARNING]: ").strip()})
+                    elif line.startswith("[ERROR]: "):
+                        errors.append(line.removeprefix("[ERROR]: ").strip())
         return Ended(process.returncode == 0, log, errors)
 
     @contextmanager

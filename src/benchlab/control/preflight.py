@@ -61,8 +61,9 @@ def _refuse_too_little_disk(plan: Plan, survey: Json) -> None:
     free = survey["facts"]["disk_free_bytes"]
     if needed > free:
         raise LabError(
-            f"the data sets and their snapshots need about {rough_size(needed)} more disk, but {survey['root']} "
-            f"has {rough_size(free)} free; make room, or set benchlab_root to a larger disk"
+            f"the data sets and their snapshots need about {rough_size(needed)} more disk, "
+            f"but {survey['root']} has {rough_size(free)} free; "
+            "make room, or set benchlab_root to a larger disk"
         )
 
 
@@ -87,7 +88,8 @@ def _limit_warnings(plan: Plan, facts: Json) -> list[str]:
     limits, found = sizing.limits(plan), []
     if (facts["open_files_limit"] or 2**31) < limits["open_files_limit"].comfortable:
         found.append(
-            f"the hard limit of {facts['open_files_limit']} open files is too low for {limits['open_files_limit'].why}"
+            f"the hard limit of {facts['open_files_limit']} open files "
+            f"is too low for {limits['open_files_limit'].why}"
         )
     if (facts["somaxconn"] or 2**31) < limits["back_log"].comfortable:
         found.append(

@@ -48,10 +48,11 @@ def first_variant(study: Json, host: Json) -> Json:
         raise LabError(job["verdict"]["reason"])
     title, schema = plan.title(plan.variants[0]), job["dataset"]["schemas"][0]["name"]
     sysbench = ["sysbench", "SCRIPT", *job["client"]["arguments"], f"--mysql-db={schema}"]
+    size = plan.matrix.dataset
     advice = (
         f"{title} is running. On {described.name}, connect with\n"
         f"  {shlex.join(['mysql', '--no-defaults', f'--socket={described.socket}', '--user=root', schema])}\n"
-        f"  {shlex.join(sysbench)} --tables={plan.matrix.dataset.tables} --table-size={plan.matrix.dataset.rows} run\n"
+        f"  {shlex.join(sysbench)} --tables={size.tables} --table-size={size.rows} run\n"
         f"Its settings are in {job['server']['my_cnf']}. End it with `benchlab stop`."
     )
     return {**for_roles({**job, "title": title}), "advice": advice}

@@ -59,7 +59,8 @@ def _replaced_axes(plan: Plan, measured: dict[str, dict[str, None]]) -> list[str
     """With no variant in common, the folder would hold two studies that cannot be compared."""
     axes = dict.fromkeys([*measured, *(axis for variant in plan.variants for axis in variant.axes)])
     return [
-        f"axes.{axis}: was {', '.join(measured.get(axis, ['unset']))}, now {', '.join(plan.values(axis)) or 'unset'}"
+        f"axes.{axis}: was {', '.join(measured.get(axis, ['unset']))}, "
+        f"now {', '.join(plan.values(axis)) or 'unset'}"
         for axis in axes
         if set(measured.get(axis, ())).isdisjoint(plan.values(axis))
     ]

@@ -53,7 +53,7 @@ class Jobs:
         }
 
     def load(self, data: DataSet) -> Json:
-        """Under glibc, with only the options that shape the files, so that one bad variant spoils no other."""
+        """Under glibc, with only the options that shape the files, so a bad variant spoils no other."""
         data_sets = DataSets(self.plan)
         users = [v for v in self.plan.variants if data in (data_sets.of(v), data_sets.of(v).source)]
         pool = max(

@@ -26,7 +26,10 @@ def _limits_too_low(plan: Plan) -> Iterator[str]:
         for value in dict.fromkeys(variant.options.get(name) for variant in plan.variants):
             given = number(value or "")
             if given is not None and given < limit.comfortable:
-                yield f"{name} is {value}, but {limit.why} need {limit.comfortable}; remove it, and the lab sizes it"
+                yield (
+                    f"{name} is {value}, but {limit.why} need {limit.comfortable}; "
+                    "remove it, and the lab sizes it"
+                )
 
 
 def _variants(plan: Plan) -> Iterator[str]:
@@ -68,7 +71,7 @@ def _workloads(plan: Plan) -> Iterator[str]:
         if name not in plan.workloads:
             yield f"the workload {name} is defined, but is not under axes.workload"
         elif own.writes and threads > 1 and options.get("skip_trx", "off") not in ("off", "false", "0"):
-            yield f"{name} writes with skip_trx on {threads} threads; a duplicate key will end its run as failed"
+            yield f"{name} writes with skip_trx on {threads} threads; a duplicate key will fail the run"
     crowded = matrix.dataset.rows * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
     if crowded and {"read-write", "write-only"} & {name.partition("_")[0] for name in plan.workloads}:
         yield f"{threads} threads writing to so few rows will deadlock and retry often"

@@ -69,7 +69,8 @@ def _trend(tps: list[float]) -> Iterator[Doubt]:
         kind = "climbing" if change > 0 else "falling"
         yield Doubt(
             kind,
-            f"throughput was still {kind}: {fmean(early):.0f} tps in the first third, {fmean(late):.0f} in the last",
+            f"throughput was still {kind}: "
+            f"{fmean(early):.0f} tps in the first third, {fmean(late):.0f} in the last",
         )
 
 

@@ -16,7 +16,7 @@ _BUSY = ("user", "nice", "system", "irq", "softirq")
 
 @dataclass(frozen=True)
 class Usage:
-    """samples.json: memory each second, and counters from when the threads started and when sysbench ended."""
+    """samples.json: memory each second, and counters from the run's first and last moments."""
 
     samples: Json
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 _WINDOW = 256 * 1024
 _COMPLAINT = re.compile(
-    r"<jemalloc>: (?!MADV|\(This is)|mimalloc: warning: environment|ld\.so: |conventional memory|large_page|HugeTLB"
+    r"<jemalloc>: (?!MADV|\(This is)|mimalloc: warning: environment|ld\.so: "
+    r"|conventional memory|large_page|HugeTLB"
     r"|unknown (variable|option)|was removed|compatib.*(option|with old)|unique option prefix"
 )
 _CAUSES = (r"unknown (variable|option)", r"error while loading", r"\[ERROR\]", r"(?i)error|invalid|failed")

@@ -36,7 +36,8 @@ _HINTS = {
     r"error(:| =)? 1461": "raise max_prepared_stmt_count",
     r"error(:| =)? 1040": "raise max_connections",
     r"error(:| =)? (2059|1251|2061|1524)|Authentication plugin": (
-        "sysbench's client library lacks the account's authentication plugin; build sysbench against a newer one"
+        "sysbench's client library lacks the account's authentication plugin; "
+        "build sysbench against a newer one"
     ),
     r"event queue is full": "the server cannot keep up with client.rate",
 }

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+# For the tests only: the lab installs what it needs on a host by itself.
+TEST_PACKAGES := podman runc mmdebstrap debian-archive-keyring openssh-client chromium \
+	git gnupg cmake g++ dpkg-dev bzip2 xz-utils sysbench libjemalloc2 libtcmalloc-minimal4
+
+.PHONY: install demo test test-all lint unit bench test-tools pins
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml requirements-dev.txt
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+demo: install
+	$(BIN)/benchlab run demo
+
+test: lint test-tools
+	$(BIN)/molecule test
+	$(BIN)/pytest -m 'not slow'
+
+test-all: lint test-tools
+	$(BIN)/molecule test --all
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint
+
+unit: install
+	$(BIN)/pytest -m 'not slow' tests/unit
+
+bench: install
+	$(BIN)/python -m benchmarks
+
+test-tools:
+	scripts/apt-install $(TEST_PACKAGES)
+
+# Needs uv. The file names versions only, and no download address.
+pins:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements-dev.txt

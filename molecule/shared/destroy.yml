@@ -1,0 +1,19 @@
+---
+- name: Remove the containers
+  hosts: containers
+  gather_facts: false
+  vars:
+    ansible_connection: local
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  tasks:
+    - name: Remove the container
+      become: true
+      containers.podman.podman_container:
+        name: "{{ container_name }}"
+        state: absent
+
+    - name: Remove the scenario's results
+      when: results_dir is defined
+      ansible.builtin.file:
+        path: "{{ results_dir }}"
+        state: absent
