@@ -67,6 +67,7 @@ function byThreads(panel, metric) {
     x: points.map(([count]) => count),
     y: points.map(([, mean]) => mean ?? null),
     error_y: {
+      visible: points.some(([, , low, high]) => high > low),
       array: points.map(([, mean, , high]) => high - mean),
       arrayminus: points.map(([, mean, low]) => mean - low),
       color: bars ? "#111" : data.lines[index].colour,

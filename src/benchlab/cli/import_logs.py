@@ -67,7 +67,7 @@ def _read_all(paths: list[Path], labels: dict[str, str], pattern: NamePattern | 
             if path.stat().st_size > imported.LARGEST_LOG:
                 raise ValueError(f"it is over the limit of {imported.LARGEST_LOG // 2**20} MiB")
             own = labels | (pattern.labels(path) if pattern else {})
-            found.append((path, own, imported.measurements_in(path.read_bytes(), own, path.name, path)))
+            found.append((path, own, imported.measurements_in(path.read_bytes(), own, path.name)))
         except OSError as error:
             faults.append(f"{path}: {error.strerror}")
         except ValueError as error:
@@ -86,7 +86,7 @@ def _tell(folder: Path, added: list[Measurement], earlier: list[Measurement], to
     known = f"; {total - len(added)} already there" if total > len(added) else ""
     console.print(f"Imported {len(added)} run{'' if len(added) == 1 else 's'} into {folder}{known}.")
     for line in _first(
-        [f"  {count} × {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]
+        [f"{count:6}  {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]
     ):
         console.print(line)
     copies = Counter(m.notes["fingerprint"] for m in (*earlier, *added))

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
+from array import array
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -29,25 +29,25 @@ def _runs(content: bytes) -> list[SysbenchRun]:
     return [run for run in parse_runs(content.decode("utf-8-sig", "replace")) if run.failure != NOT_SQL]
 
 
-@dataclass(frozen=True)
-class _LogDetails(Details):
-    path: Path
-    index: int
+class _Intervals(Details):
+    """Packed, since a folder can hold millions of them."""
+
+    def __init__(self, run: SysbenchRun) -> None:
+        rows = [(i.t, i.tps, i.qps, i.latency_ms or 0) for i in run.intervals]
+        self._columns = [array("f", column) for column in zip(*rows, strict=True)]
 
     def series(self) -> dict[str, Series]:
-        intervals = _runs(self.path.read_bytes())[self.index].intervals
-        series = {
-            "tps": [(i.t, i.tps) for i in intervals],
-            "qps": [(i.t, i.qps) for i in intervals],
-            "latency_ms": [(i.t, i.latency_ms) for i in intervals if i.latency_ms],
-        }
-        return {name: points for name, points in series.items() if points}
+        if not self._columns:
+            return {}
+        tps, qps, latency = (list(zip(self._columns[0], c, strict=True)) for c in self._columns[1:])
+        known = [point for point in latency if point[1]]
+        return {"tps": tps, "qps": qps} | ({"latency_ms": known} if known else {})
 
 
-def measurements_in(content: bytes, labels: dict[str, str], source: str, path: Path) -> list[Measurement]:
+def measurements_in(content: bytes, labels: dict[str, str], source: str) -> list[Measurement]:
     """Raises ValueError if the log holds no run, or contradicts its labels."""
     measurements = []
-    for index, run in enumerate(_runs(content)):
+    for run in _runs(content):
         cell = {axis: value for axis, value in labels.items() if axis not in ("host", "round", *NOTES)}
         cell.setdefault("workload", UNKNOWN)
         threads = cell.setdefault("threads", str(run.threads or UNKNOWN))
@@ -71,7 +71,7 @@ def measurements_in(content: bytes, labels: dict[str, str], source: str, path: P
                 notes=notes,
                 doubts=() if run.failure else tuple(of_run(run)),
                 proven=False,
-                details=_LogDetails(path, index),
+                details=_Intervals(run),
             )
         )
     if not measurements:
@@ -111,7 +111,7 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
             content = path.read_bytes()
             if hashlib.sha256(content).hexdigest() != record.sha256:
                 raise ValueError("it has changed since it was imported")
-            logs.append((record.imported_ns, measurements_in(content, record.labels, record.source, path)))
+            logs.append((record.imported_ns, measurements_in(content, record.labels, record.source)))
         except OSError as error:
             problems.append(f"{error.filename}: {error.strerror}; import the log again")
         except ValidationError:

@@ -13,6 +13,7 @@ from benchlab.stats.intervals import Samples
 
 Labels = Mapping[str, str]
 Key = frozenset[tuple[str, str]]
+_COUNTS = ("ignored_errors", "reconnects", "disk_")
 
 
 def key_of(labels: Labels, without: Iterable[str] = ()) -> Key:
@@ -58,11 +59,13 @@ class Cell:
         return [m.metrics[metric] for m in self.ok if metric in m.metrics]
 
     def typical(self, metric: str) -> float | None:
-        """The geometric mean, so that figures agree with ratios; the plain one if a value is 0."""
+        """The geometric mean, so that figures agree with ratios; the plain one for what can be 0."""
         values = self.values(metric)
         if not values:
             return None
-        return math.exp(fmean(map(math.log, values))) if min(values) > 0 else fmean(values)
+        if metric.startswith(_COUNTS) or min(values) <= 0:
+            return fmean(values)
+        return math.exp(fmean(map(math.log, values)))
 
     def samples(self, metric: str) -> Samples:
         """Imported runs with one round label count as one start; those with none pair with nothing."""

@@ -159,7 +159,7 @@ def _cautions(study: Study, where: str) -> Iterator[str]:
         yield "This is a smoke run. It shows that the matrix works; its figures say nothing about speed."
     if unproven := sum(not m.proven for m in study.measurements):
         yield (
-            f"{where}{unproven} of {total} measurements are imported and unproven: nothing shows that "
+            f"{where}{unproven:,} of {total:,} measurements are imported and unproven: nothing shows that "
             "the server was what the labels say, or that the variants took turns."
         )
     if doubted := sum(bool(m.doubts) for m in study.measurements):
