@@ -16,7 +16,7 @@ def test_a_tiny_buffer_pool_is_called_slower(lab, tmp_path):
         "dataset": {"tables": 2, "rows": 100_000},
         "warmup": 1,
         "duration": 2,
-        "rounds": 4,
+        "rounds": 6,
     }
     run = lab.run(tmp_path, matrix)
     print(run.output)

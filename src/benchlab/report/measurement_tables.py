@@ -121,13 +121,20 @@ def _findings(outcome: Outcome, names: Names, title: str, doubts: bool) -> Secti
     items = []
     for cell, name in named.items():
         causes: dict[str, list[Measurement]] = defaultdict(list)
+        by_kind: dict[str, str] = {}
+        varied: set[str] = set()
         for m in cell.measurements:
             if doubts:
                 for doubt in m.doubts:
-                    causes[doubt.text].append(m)
+                    # The figures of a doubt differ from round to round; the first stands for its kind.
+                    first = by_kind.setdefault(doubt.kind, doubt.text)
+                    causes[first].append(m)
+                    if doubt.text != first:
+                        varied.add(first)
             elif m.status != "ok":
                 causes[f"{m.status}: {m.reason}"].append(m)
-        items += [f"{name} ({_when(found)}): {cause}" for cause, found in causes.items()]
+        for cause, found in causes.items():
+            items.append(f"{name} ({_when(found)}): {cause}{' (first of these)' if cause in varied else ''}")
     return listing(title, items)
 
 
