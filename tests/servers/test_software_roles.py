@@ -73,6 +73,7 @@ def test_check_mode_inspect_install_and_nothing_to_do(tmp_path, mirror, play):
     assert again.stdout.count("modules/benchlab_install.py") == 1
 
 
+@pytest.mark.slow
 def test_a_download_that_the_host_refuses_is_fetched_afresh(tmp_path, mirror, play):
     archive = pack(mirror.folder / "nightly.tar.gz", stand_in_server(tmp_path / "server", "11.8.9-MariaDB"))
     builds = {"nightly": {"flavor": "mysql", "source": "url", "url": mirror.address(archive)}}
