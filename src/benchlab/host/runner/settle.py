@@ -26,8 +26,8 @@ def settle(query: Query, engine: str, schemas: list[str], deadline_seconds: floa
     began = time.monotonic()
     waiting_for = None
     with ExitStack() as undo:
-        steps = _myrocks if engine == "rocksdb" else _innodb
-        for work in steps(query, schemas, undo):
+        steps = _myrocks(query, schemas) if engine == "rocksdb" else _innodb(query, schemas, undo)
+        for work in steps:
             if time.monotonic() - began >= deadline_seconds:
                 waiting_for = work
                 break
@@ -43,11 +43,15 @@ def _innodb(query: Query, schemas: list[str], undo: ExitStack) -> Step:
         yield from _while(lambda: _dirty_pages(query))
 
 
-def _myrocks(query: Query, schemas: list[str], undo: ExitStack) -> Step:
+def _myrocks(query: Query, schemas: list[str]) -> Step:
     query("SET GLOBAL rocksdb_force_flush_memtable_now = 1")
-    if _level_zero_files(query):
-        _hurry_compaction(query, undo)
     yield from _while(lambda: _compaction_backlog(query))
+    # Every read searches each file of level 0. Builds without this command keep a few: rocksdb_compact_cf
+    # would block past any deadline, and on MariaDB rocksdb_update_cf_options swaps in an 8M block cache.
+    if query("SHOW GLOBAL VARIABLES LIKE 'rocksdb_compact_lzero_now'"):
+        yield "compaction of level 0"
+        query("SET GLOBAL rocksdb_compact_lzero_now = 1")
+        yield from _while(lambda: _compaction_backlog(query))
     yield from _analyze(query, schemas)
 
 
@@ -106,29 +110,6 @@ def _change(query: Query, undo: ExitStack, variable: str, new: Callable[[Any], o
     old = query(f"SELECT @@GLOBAL.{variable}")[0][0]
     undo.callback(query, f"SET GLOBAL {variable} = %s", (old,))
     query(f"SET GLOBAL {variable} = %s", (new(old),))
-
-
-def _level_zero_files(query: Query) -> int:
-    rows = query(
-        "SELECT value FROM information_schema.rocksdb_compaction_stats"
-        " WHERE cf_name = 'default' AND level = 'L0' AND type = 'NumFiles'"
-    )
-    return sum(int(files) for (files,) in rows)
-
-
-def _hurry_compaction(query: Query, undo: ExitStack) -> None:
-    """Have the engine empty level 0, each file of which every read must search.
-
-    A manual compaction would block past any deadline, and some builds can only rewrite all levels.
-    """
-    usual = query(
-        "SELECT value FROM information_schema.rocksdb_cf_options"
-        " WHERE cf_name = 'default' AND option_type = 'LEVEL0_FILE_NUM_COMPACTION_TRIGGER'"
-    )[0][0]
-    trigger = "default={{level0_file_num_compaction_trigger={}}};"
-    _change(query, undo, "rocksdb_update_cf_options", lambda _: trigger.format(1))
-    # The variable is a command: putting its old text back does not undo it.
-    undo.callback(query, "SET GLOBAL rocksdb_update_cf_options = %s", (trigger.format(usual),))
 
 
 def _compaction_backlog(query: Query) -> str | None:
