@@ -83,7 +83,7 @@ def test_a_repository_that_does_not_exist(tmp_path, host):
 def test_sysbench_from_source(tmp_path, host):
     repo = tmp_path / "sysbench"
     script(repo / "sysbench", "echo sysbench 1.1.0-abc --mysql-socket")
-    recipe = r"all:\ninstall:\n\tinstall -D sysbench $(DESTDIR)%s/bin/sysbench\n"
+    recipe = r"DESTDIR =\nall:\ninstall:\n\tinstall -D sysbench $(DESTDIR)%s/bin/sysbench\n"
     script(repo / "template", f"printf '{recipe}' \"${{1#--prefix=}}\" > Makefile")
     commit(repo, {"configure.ac": "", "autogen.sh": "cp template configure"})
     git(repo, "tag", "1.1")

@@ -37,7 +37,7 @@ def is_source(piece: Piece, tree: Path) -> bool:
 def compile_source(lab: Lab, piece: Piece, source: Path, work: Path) -> Path:
     """Compile for the piece's final place, and return the folder to move there."""
     prefix, destination = piece.home(lab), work / "installed"
-    steps = (_cmake_steps if piece.kind == "build" else _autotools_steps)(piece, source, prefix)
+    steps = (_cmake_steps if piece.kind == "build" else _autotools_steps)(piece, source, prefix, destination)
     log = lab.root / "logs" / f"{piece.folder}.log"
     log.parent.mkdir(exist_ok=True)
     # The ceiling keeps a build's version stamp from coming out of a repository above the lab's root.
@@ -46,8 +46,6 @@ def compile_source(lab: Lab, piece: Piece, source: Path, work: Path) -> Path:
         for step in steps:
             file.write(f"$ {' '.join(step)}\n".encode())
             start = file.tell()
-            if step is steps[-1]:
-                env["DESTDIR"] = str(destination)
             if subprocess.call(step, cwd=source, env=env, stdin=subprocess.DEVNULL, stdout=file, stderr=file):
                 lines = _telling_lines(log.read_bytes()[start:].decode(errors="replace"))
                 raise HostError(f"compiling failed:\n{lines}\nThe whole log is {log} on the host.")
@@ -59,7 +57,7 @@ def _jobs() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_JOB))
 
 
-def _cmake_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]]:
+def _cmake_steps(piece: Piece, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
     # The tree's own name is unknown, so the objects' folder is named after it.
     objects = f"{source}.objects"
     options = [
@@ -83,11 +81,11 @@ def _cmake_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]]:
             f"-DCMAKE_INSTALL_PREFIX={prefix}",
         ],
         ["cmake", "--build", objects, "--parallel", str(_jobs())],
-        ["cmake", "--install", objects],
+        ["env", f"DESTDIR={destination}", "cmake", "--install", objects],
     ]
 
 
-def _autotools_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]]:
+def _autotools_steps(piece: Piece, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
     generate = ["autoconf"] if piece.product == "jemalloc" else ["sh", "autogen.sh"]
     options = ["--enable-minimal"] if piece.product == "tcmalloc" else []
     build, install = (
@@ -97,7 +95,8 @@ def _autotools_steps(piece: Piece, source: Path, prefix: Path) -> list[list[str]
         *([] if (source / "configure").is_file() else [generate]),
         ["./configure", *options, *piece.options, f"--prefix={prefix}"],
         ["make", f"--jobs={_jobs()}", build],
-        ["make", install],
+        # As an argument, since jemalloc's Makefile overrides the environment's.
+        ["make", install, f"DESTDIR={destination}"],
     ]
 
 
