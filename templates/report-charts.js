@@ -111,7 +111,7 @@ function mutexWaits(panel) {
     x,
     y,
   }));
-  return { traces, layout: layout(axis("seconds"), axis("waits per second")) };
+  return { traces, layout: layout(axis("seconds"), axis("ms waited per second")) };
 }
 
 function flameGraph(profile) {

@@ -17,7 +17,11 @@
       community.crypto.openssh_keypair:
         path: "{{ container_files }}/key"
         type: ed25519
-        mode: "0600"
+
+    - name: Let the container's user read its public half
+      ansible.builtin.file:
+        path: "{{ container_files }}/key.pub"
+        mode: "0644"
 
     - name: Look for the image
       become: true

@@ -1,5 +1,6 @@
 """Drives the real command against real servers, as a user would."""
 
+import contextlib
 import csv
 import io
 import os
@@ -105,3 +106,29 @@ class Lab:
             if inside and process.info["status"] != psutil.STATUS_ZOMBIE and process.pid != os.getpid():
                 found.append(process)
         return found
+
+    def _find(self, *words):
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                if all(word in " ".join(process.cmdline()) for word in words):
+                    return process
+        return None
+
+    def server(self):
+        return wait_until(lambda: self._find("--defaults-file="))
+
+    def client(self, *words):
+        """Waits for a sysbench whose command line has these words."""
+        return wait_until(lambda: self._find("sysbench", *words))
+
+    def measuring(self, *words):
+        """Waits until a measured run's threads have started."""
+
+        def started():
+            client = self._find("sysbench", "--histogram", *words)
+            with contextlib.suppress(OSError):
+                logs = self.root.glob("outbox/*/*/*/*/cells/.unfinished/sysbench.log")
+                return any("Threads started" in log.read_text() for log in logs) and client
+            return None
+
+        return wait_until(started)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchlab.results.contention import TOP, read_mutex_wait_time, read_mutex_waits
+from benchlab.results.contention import TOP, read_mutex_waits
 
 
 @pytest.fixture
@@ -20,14 +20,12 @@ def test_locks_are_ranked_by_time_waited_during_the_measurement(saved):
         (0, {"busy": [100, 0], "idle": [5, 10**15]}),
         (2, {"busy": [2100, 10**9], "idle": [5, 10**15], "slow": [4, 6 * 10**9]}),
     )
-    assert list(read_mutex_waits(path).items()) == [("slow", [(2, 2)]), ("busy", [(2, 1000)])]
-    assert read_mutex_wait_time(path)["slow"] == [(2, pytest.approx(3))]
+    assert list(read_mutex_waits(path).items()) == [("slow", [(2, pytest.approx(3))]), ("busy", [(2, 0.5)])]
 
 
 def test_a_counter_that_wraps_grows_and_one_that_dips_does_not(saved):
     path = saved((0, {"a": [10, 2**64 - 10**9]}), (1, {"a": [20, 10**9]}), (2, {"a": [19, 10**9 - 1]}))
-    assert read_mutex_wait_time(path) == {"a": [(1, pytest.approx(2)), (2, 0)]}
-    assert read_mutex_waits(path) == {"a": [(1, 10), (2, 0)]}
+    assert read_mutex_waits(path) == {"a": [(1, pytest.approx(2)), (2, 0)]}
 
 
 def test_only_the_top_locks_are_kept(saved):
@@ -37,7 +35,7 @@ def test_only_the_top_locks_are_kept(saved):
 
 def test_a_repeated_time_and_a_cut_line_are_passed_over(saved):
     path = saved((0, {"a": [0, 0]}), (1, {"a": [3, 3]}), (1, {"a": [4, 4]}), tail='{"t": 2, "wa')
-    assert read_mutex_waits(path) == {"a": [(1, 3)]}
+    assert read_mutex_waits(path) == {"a": [(1, pytest.approx(3e-9))]}
 
 
 def test_no_file_gives_nothing(tmp_path):

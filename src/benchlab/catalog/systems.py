@@ -28,7 +28,8 @@ def _words(text: str) -> Packages:
 _DEBIAN_12 = System(
     name="Debian 12",
     runner_packages=_words("python3-pymysql python3-psutil python3-pyelftools"),
-    perf_packages=("linux-perf",),
+    # Without its symbols, time in glibc's malloc cannot be told from the rest of libc.
+    perf_packages=("linux-perf", "libc6-dbg"),
     sysbench_packages=("sysbench",),
     allocators={
         "jemalloc": ("libjemalloc2",),
@@ -82,7 +83,7 @@ _UBUNTU_22 = replace(
     _DEBIAN_12,
     name="Ubuntu 22.04",
     # Ubuntu's perf runs only on the kernel that it was built for.
-    perf_packages=("linux-tools-common", "linux-tools-{kernel}"),
+    perf_packages=("linux-tools-common", "linux-tools-{kernel}", "libc6-dbg"),
     servers={
         "mariadb": _words(
             "mariadb-server-core-10.6 mariadb-server-10.6 mariadb-client-core-10.6 mariadb-plugin-rocksdb"

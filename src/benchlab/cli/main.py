@@ -1,5 +1,6 @@
 """The entry point: which commands there are, and how errors end."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -48,6 +49,8 @@ def _benchlab(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments, for_ansible = sys.argv[1:], []
     if "--" in arguments and arguments[0] in _RUN_ANSIBLE:
         split = arguments.index("--")

@@ -22,6 +22,7 @@ _REFRESHES_PER_SECOND = 0.5
 @dataclass
 class _HostProgress:
     doing: str = ""
+    failure: str = ""
     start: Json | None = None
     first_start_began: float = 0.0
     start_began: float = 0.0
@@ -70,11 +71,17 @@ class Display:
             out.print(f"{prefix}{content}")
         elif kind == "activity":
             self.activity[name] = event["content"]
-        elif kind == "failed":
+        elif kind == "failed" and not self._is_repeated(name, event["content"]):
             self.saw_failure = True
             err.print(f"error: host {name}, step {event['step']!r}:\n  {content}", style="red")
         elif kind == "outcome":
             self.saw_outcome = True
+
+    def _is_repeated(self, name: str, cause: str) -> bool:
+        """A step that cleans up after a failure then fails with the same cause."""
+        host = self._hosts[name]
+        earlier, host.failure = host.failure, cause
+        return bool(earlier) and earlier in cause
 
     def _starting(self, host: _HostProgress, start: Json, prefix: str) -> None:
         host.start, host.start_began = start, time.monotonic()

@@ -8,33 +8,24 @@ from pathlib import Path
 from benchlab.results.model import Series
 
 TOP = 8
-_WAITS, _PICOSECONDS = 0, 1
+_PICOSECONDS = 1
 _COUNTER_RANGE = 2**64
 
 Totals = dict[str, list[int]]
 
 
 def read_mutex_waits(path: Path) -> dict[str, Series]:
-    """Waits per second for the locks that cost the most time, the costliest first.
+    """The milliseconds that all threads together waited in each second, for the costliest locks first.
 
-    The server counts a wait each time that a lock is taken, even if it was free.
+    Time, not a count: the server counts a wait each time that a lock is taken, even if it was free.
     """
-    return _rates(path, _WAITS, 1)
-
-
-def read_mutex_wait_time(path: Path) -> dict[str, Series]:
-    """For the same locks, the milliseconds that all threads together waited in each second."""
-    return _rates(path, _PICOSECONDS, 1e-9)
-
-
-def _rates(path: Path, column: int, scale: float) -> dict[str, Series]:
     intervals = [(old, new) for old, new in pairwise(_snapshots(path)) if new[0] > old[0]]
     cost: Counter[str] = Counter()
     for (_, before), (_, after) in intervals:
-        cost.update({name: _growth(before, after, name, _PICOSECONDS) for name in after})
+        cost.update({name: _growth(before, after, name) for name in after})
     return {
         name: [
-            (end, _growth(before, after, name, column) * scale / (end - start))
+            (end, _growth(before, after, name) * 1e-9 / (end - start))
             for (start, before), (end, after) in intervals
         ]
         for name, _ in (+cost).most_common(TOP)
@@ -49,10 +40,10 @@ def _snapshots(path: Path) -> list[tuple[float, Totals]]:
     return [(entry["t"], entry["waits"]) for entry in map(json.loads, lines)]
 
 
-def _growth(before: Totals, after: Totals, name: str, column: int) -> int:
+def _growth(before: Totals, after: Totals, name: str) -> int:
     if name not in after:
         return 0
     # With thousands of threads waiting, picoseconds wrap round in about an hour.
-    growth = (after[name][column] - before.get(name, (0, 0))[column]) % _COUNTER_RANGE
+    growth = (after[name][_PICOSECONDS] - before.get(name, (0, 0))[_PICOSECONDS]) % _COUNTER_RANGE
     # The server adds up its counters without locking them, so a total can also dip.
     return growth if growth < _COUNTER_RANGE // 2 else 0

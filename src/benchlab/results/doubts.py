@@ -16,6 +16,7 @@ _TREND_STANDARD_ERRORS = 4
 _STALL_BELOW = 0.1
 _STALL_LEAST_TPS = 10
 _RETRY_SHARE = 0.01
+_MISSED_SHARE = 0.2
 _OVERRUN_SHARE = 0.05
 _HISTOGRAM_CEILING_MS = 99_000
 _CLIENT_BUSY = 0.9
@@ -104,3 +105,12 @@ def of_runner(result: Json) -> Iterator[Doubt]:
         )
     if "profile_problem" in result:
         yield Doubt("no profile", result["profile_problem"])
+
+
+def of_deletes(run: SysbenchRun, status_changes: Json) -> Iterator[Doubt]:
+    """sysbench counts a delete that finds no row like any other, and those are far cheaper."""
+    missed = 1 - status_changes.get("Handler_delete", 0) / (run.events or 1)
+    if missed > _MISSED_SHARE:
+        yield Doubt(
+            "missed rows", f"{missed:.0%} of the deletes found no row; use more rows or a shorter run"
+        )

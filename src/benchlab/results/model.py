@@ -43,7 +43,7 @@ class Details:
         return {}
 
     def mutex_waits(self) -> dict[str, Series]:
-        """Waits per second by mutex or lock, the most contended first."""
+        """Milliseconds waited each second, by mutex or lock, the most contended first."""
         return {}
 
     def folded_stacks(self) -> dict[str, int]:

@@ -84,6 +84,7 @@ class Measurement:
                 perf = processes.spawn(
                     lab, _PROFILER, command, as_server_user=False, cwd=lab.scratch, stdout=log
                 )
+            profiler.wait_until_attached(perf, data_file, self._server.spec["answer_seconds"])
             self._run(self._cell["profile"], "profile.log", Watcher())
             perf.send_signal(signal.SIGINT)
             if perf.wait(self._server.spec["start_seconds"]) not in (0, -signal.SIGINT):
