@@ -18,7 +18,7 @@
           - rows | map(attribute='status') | list == ['ok'] * planned.cells
           - rows | map(attribute='qps') | map('float') | min > 0
           - rows | map(attribute='allocator_loaded') | unique | length == planned.variants
-        fail_msg: "{{ rows }}"
+        fail_msg: "The rows: {{ rows }}"
 
     - name: Find the raw files
       delegate_to: localhost

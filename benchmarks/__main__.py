@@ -1,0 +1,23 @@
+"""python -m benchmarks [NAME ...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import against_scripts, idle_cost, scale
+from benchmarks.bench import Bench
+
+BENCHMARKS = {
+    "loop": against_scripts.shell_loop,
+    "start": against_scripts.one_more_start,
+    "cpu": idle_cost.cpu_while_measuring,
+    "scale": scale.ten_times_the_cells,
+}
+
+with tempfile.TemporaryDirectory(prefix="benchlab-bench-") as folder:
+    bench = Bench(Path(folder))
+    try:
+        for name in sys.argv[1:] or BENCHMARKS:
+            print(f"{name}: {BENCHMARKS[name](bench)}", flush=True)
+    finally:
+        bench.command("teardown")

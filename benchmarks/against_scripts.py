@@ -1,0 +1,77 @@
+"""The lab's wall time against by_hand.sh, with the same server, options and client."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.bench import TINY_DATA, Bench, timed
+
+ALLOCATORS = ["glibc", "jemalloc", "tcmalloc"]
+# As the lab sets them. Both sides also load with this durability.
+OPTIONS = (
+    "--skip-networking --skip-log-bin --loose-mysqlx=OFF --tls-version= --innodb-buffer-pool-size=2G "
+    "--innodb-buffer-pool-load-at-startup=OFF --innodb-buffer-pool-dump-at-shutdown=OFF "
+    "--innodb-flush-log-at-trx-commit=0"
+)
+AXES = {"buffer_pool": "2G", "threads": 8}
+MYSQLD = {"innodb_flush_log_at_trx_commit": 0}
+
+
+def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str], object]:
+    """Also provisions the host, which neither side is charged for."""
+    bench.command(
+        "provision", bench.matrix("software", {"axes": {"allocator": ALLOCATORS}, "dataset": TINY_DATA})
+    )
+    base = next(bench.root.glob("builds/mysql-*"))
+    env = {
+        **os.environ,
+        "BASE": str(base),
+        "DIR": str(bench.folder / name),
+        "OPTIONS": OPTIONS,
+        "CLIENT": client,
+        **more,
+    }
+
+    def script(verb: str) -> object:
+        done = subprocess.run(
+            [Path(__file__).with_name("by_hand.sh"), verb], env=env, capture_output=True, text=True
+        )
+        if done.returncode or "FATAL" in done.stdout:
+            raise SystemExit(done.stdout + done.stderr)
+        return done
+
+    script("init")
+    return script
+
+
+def shell_loop(bench: Bench) -> str:
+    client = "oltp_read_write --tables=4 --table-size=1000000 --threads=8 --time=10"
+    load_threads = min(4, len(os.sched_getaffinity(0)))
+    script = _by_hand(bench, "loop", client, ROUNDS="3", LOAD_THREADS=str(load_threads))
+    axes = {**AXES, "allocator": ALLOCATORS, "workload": "read-write"}
+    matrix = {
+        "axes": axes,
+        "mysqld": MYSQLD,
+        "dataset": {"tables": 4, "rows": "1M"},
+        "duration": 10,
+        "rounds": 3,
+    }
+    lab, loop = timed(lambda: bench.run("loop", matrix)), timed(lambda: script("loop"))
+    return f"{lab / loop:.2f} x the shell loop ({lab:.0f} s against {loop:.0f} s)"
+
+
+def one_more_start(bench: Bench) -> str:
+    size = f"--tables={TINY_DATA['tables']} --table-size={TINY_DATA['rows']}"
+    script = _by_hand(bench, "once", f"oltp_read_only {size} --threads=8 --time=60")
+    script("prepare")
+    matrix = {
+        "axes": {**AXES, "workload": "read-only"},
+        "mysqld": MYSQLD,
+        "dataset": TINY_DATA,
+        "duration": 60,
+    }
+    one = timed(lambda: bench.run("one", {**matrix, "rounds": 1}))
+    two = timed(lambda: bench.run("two", {**matrix, "rounds": 2}))
+    bare = timed(lambda: script("once"))
+    return f"{(two - one) / bare:.3f} x a bare script ({two - one:.1f} s against {bare:.1f} s)"

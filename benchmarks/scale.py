@@ -1,0 +1,71 @@
+"""`plan` and `report` at 10,000 cells against 1,000. The cells are copies of one real measurement."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+from benchlab.host.lab import Json
+from benchlab.plan.load import load_plan
+from benchlab.results.folder import ResultsFolder
+from benchmarks.bench import COMMAND, TINY_DATA, Bench
+
+ROUNDS = 2
+
+
+def _matrix(cells: int) -> Json:
+    axes = {
+        "allocator": ["glibc", "jemalloc", "tcmalloc", "mimalloc"],
+        "mysqld.innodb_io_capacity": list(range(200, 200 + cells // 40)),
+        "threads": list(range(1, 11)),
+    }
+    return {"axes": axes, "dataset": TINY_DATA, "duration": 10, "rounds": ROUNDS}
+
+
+def _multiply(real: Path, matrix: Path, target: Path) -> None:
+    plan, folder = load_plan(str(matrix)), ResultsFolder(target)
+    folder.create(matrix.stem)
+    folder.store_matrix(plan.matrix)
+    [attempt] = real.glob("hosts/*/*/*/attempt-1")
+    job, host = json.loads((attempt / "job.json").read_text()), folder.host("localhost")
+    [cell], [raw] = job["cells"], attempt.glob("cells/*")
+    for number in range(1, ROUNDS + 1):
+        for variant in plan.variants:
+            copy = host / f"round-{number:03}" / variant.folder / "attempt-1"
+            cells = [{**cell, "axes": {"workload": w, "threads": t}, "folder": t} for w, t in variant.clients]
+            for each in cells:
+                shutil.copytree(raw, copy / "cells" / each["folder"], copy_function=os.link)
+            for name in ("my.cnf", "variables.json"):
+                shutil.copyfile(attempt / name, copy / name)
+            (copy / "job.json").write_text(
+                json.dumps({**job, "round": number, "axes": variant.axes, "cells": cells})
+            )
+    shutil.copyfile(real / "hosts/localhost/facts.json", host / "facts.json")
+
+
+def _cost(*arguments: object) -> tuple[float, int]:
+    """Seconds, and peak memory in MB."""
+    began = time.monotonic()
+    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"benchlab {arguments[0]} failed")
+    return time.monotonic() - began, usage.ru_maxrss // 1000
+
+
+def ten_times_the_cells(bench: Bench) -> str:
+    real = bench.run("seed", {"dataset": TINY_DATA, "duration": 10, "rounds": 1})
+    costs = []
+    for cells in (1000, 10_000):
+        matrix, results = bench.matrix(f"cells-{cells}", _matrix(cells)), bench.folder / f"cells-{cells}"
+        _multiply(real, matrix, results)
+        page = results / "report.html"
+        costs.append({"plan": _cost("plan", matrix), "report": _cost("report", results, "-o", page)})
+    small, large = costs
+    figures = (
+        f"{name} {large[name][0] / small[name][0]:.1f} x ({large[name][0]:.1f} s against {small[name][0]:.1f} s), {large[name][1]} MB"
+        for name in small
+    )
+    return f"{'; '.join(figures)}; a page of {page.stat().st_size / 1e6:.0f} MB"

@@ -1,0 +1,72 @@
+"""The package as users install it, outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.lab import export
+from tests.support.playbook import CHECKOUT
+
+SHORT = ["duration=1", "warmup=0", "rounds=1", "axes.threads=2", "dataset.rows=2000", "axes.allocator=jemalloc"]
+
+
+def call(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def run_demo(command, lab, folder, env=None):
+    """Returns the results. The inventory's group_vars must outrank the lab's own."""
+    (folder / "group_vars").mkdir(parents=True)
+    (folder / "group_vars/all.yml").write_text(yaml.safe_dump({"benchlab_root": str(lab.root)}))
+    (folder / "hosts.ini").write_text("localhost ansible_connection=local\n")
+    call(*command, "run", "demo", "-i", "hosts.ini", *(f"--set={each}" for each in SHORT), cwd=folder, env=env)
+    [row] = export(folder / "results/demo")
+    assert (row["status"], "libjemalloc" in row["allocator_loaded"]) == ("ok", True)
+    assert f"datadir = {lab.root}/" in next(folder.rglob("my.cnf")).read_text()
+    assert (folder / "results/demo/report.html").exists()
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """`build` makes the sdist, and the wheel from that."""
+    folder = tmp_path_factory.mktemp("dist")
+    call(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_runs_the_demo_from_any_folder(lab, wheel, tmp_path):
+    target = tmp_path / "site"
+    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wheel)
+    env = {**os.environ, "PYTHONPATH": str(target)}
+    lab_files = call(sys.executable, "-c", "from benchlab.paths import LAB; print(LAB)", env=env, cwd=tmp_path)
+    assert Path(lab_files.strip()).is_relative_to(target)
+    run_demo([target / "bin/benchlab"], lab, tmp_path / "elsewhere", env)
+
+
+def interpreter(version):
+    """On the PATH or under pyenv."""
+    pyenv = Path.home().glob(f".pyenv/versions/{version}.*/bin/python")
+    for candidate in filter(None, [*pyenv, shutil.which(f"python{version}")]):
+        if subprocess.run([candidate, "-c", "import ensurepip"], capture_output=True).returncode == 0:
+            return candidate
+    return pytest.skip(f"Python {version} is not installed")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel")])
+def test_a_fresh_environment(lab, wheel, tmp_path, version, source):
+    call(interpreter(version), "-m", "venv", tmp_path / "venv")
+    call(tmp_path / "venv/bin/pip", "install", "--no-compile", wheel if source == "wheel" else f"git+file://{CHECKOUT}")
+    run_demo([tmp_path / "venv/bin/benchlab"], lab, tmp_path / "elsewhere")
+
+
+@pytest.mark.slow
+def test_the_users_variables_win_in_a_checkout_too(lab, tmp_path):
+    run_demo([sys.executable, "-m", "benchlab"], lab, tmp_path)

@@ -1,0 +1,166 @@
+"""Two containers over SSH, made by molecule's own playbooks: several hosts, and what befalls them."""
+
+import json
+import os
+import subprocess
+
+import pytest
+import yaml
+
+from tests.support.fake_sysfs import FakeHost
+from tests.support.lab import COMMAND, MARIADB, Run, benchlab, wait_until, write_matrix
+from tests.support.playbook import CHECKOUT, run_playbook
+
+pytestmark = pytest.mark.slow
+
+MATRIX = {"builds": {"maria": MARIADB}, "axes": {"workload": "point-query", "threads": [1, 2]}}
+ROOT = "/home/tester/.local/share/benchlab"
+SWAPPINESS = "/fake/proc/sys/vm/swappiness"
+
+
+def podman(*arguments, check=True):
+    command = [*(["sudo"] if os.geteuid() else []), "podman", "--runtime=runc", *map(str, arguments)]
+    return subprocess.run(command, check=check, capture_output=True, text=True).stdout
+
+
+def inside(host, *command):
+    return podman("exec", f"benchlab-{host}", *command, check=False)
+
+
+class Hosts:
+    def __init__(self, folder):
+        own = {"container_suite": "bookworm", "container_memory": "1g"}
+        hosts = {name: {**own, "ansible_port": port} for name, port in (("a", 22021), ("b", 22022))}
+        (folder / "hosts.yml").write_text(yaml.safe_dump({"containers": {"hosts": hosts}}))
+        self.inventory = ["-i", str(CHECKOUT / "molecule/shared/containers.yml"), "-i", str(folder / "hosts.yml")]
+
+    def play(self, name):
+        done = run_playbook(CHECKOUT / f"molecule/shared/{name}.yml", *self.inventory)
+        assert done.returncode == 0, done.stdout
+
+    def launch(self, folder, matrix, *for_ansible):
+        arguments = ["run", write_matrix(folder, matrix), *self.inventory, "--out", folder / "results"]
+        command = [*COMMAND, *arguments, "--", *for_ansible]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def run(self, folder, matrix, *for_ansible):
+        return finish(self.launch(folder, matrix, *for_ansible), folder)
+
+
+def finish(process, folder):
+    output = process.communicate()[0]
+    return Run(process.returncode, output, folder / "results")
+
+
+def await_cell(host, finished_before):
+    """Until the host has that many measurements waiting, and is taking the next."""
+
+    def has_begun():
+        logs = inside(host, "grep", "-rl", "--include=sysbench.log", "Threads started", f"{ROOT}/outbox")
+        return len(logs.splitlines()) == finished_before + 1
+
+    wait_until(has_begun)
+
+
+def where(run):
+    return sorted((row["host"], int(row["round"])) for row in run.rows if row["status"] == "ok")
+
+
+@pytest.fixture(scope="module")
+def hosts(tmp_path_factory):
+    pair = Hosts(tmp_path_factory.mktemp("pair"))
+    try:
+        pair.play("create")
+        yield pair
+    finally:
+        pair.play("destroy")
+
+
+def test_each_host_runs_the_whole_matrix_at_its_own_pace(hosts, tmp_path):
+    process = hosts.launch(tmp_path, {**MATRIX, "rounds": 2, "duration": 2})
+    await_cell("b", 0)
+    podman("pause", "benchlab-b")
+    try:
+        wait_until(lambda: list(tmp_path.glob("results/hosts/a/round-002/*/attempt-1")))
+        assert not list(tmp_path.glob("results/hosts/b/round-*"))
+    finally:
+        podman("unpause", "benchlab-b")
+    run = finish(process, tmp_path)
+    assert run.returncode == 0, run.output
+    assert where(run) == sorted(2 * [(host, number) for host in "ab" for number in (1, 2)])
+
+
+def test_spread_deals_out_whole_rounds(hosts, tmp_path):
+    run = hosts.run(tmp_path, {**MATRIX, "rounds": 3, "hosts": "spread"})
+    assert run.returncode == 0, run.output
+    assert where(run) == sorted(2 * [("a", 1), ("b", 2), ("a", 3)])
+
+
+def test_spread_refuses_unlike_hosts(hosts, tmp_path):
+    podman("update", "--memory=1500m", "--memory-swap=1500m", "benchlab-b")
+    try:
+        run = hosts.run(tmp_path, {**MATRIX, "hosts": "spread"})
+    finally:
+        podman("update", "--memory=1g", "--memory-swap=1g", "benchlab-b")
+    assert run.returncode == 1
+    assert "needs like hosts, but a differs from b: memory_bytes" in run.output
+    assert run.rows == []
+
+
+def test_the_kernel_kills_mysqld_and_nothing_else_for_memory(hosts, tmp_path):
+    (tmp_path / "hog.lua").write_text("""
+        function event()
+           con, n = con or sysbench.sql.driver():connect(), (n or 0) + 1
+           con:query("SET @v" .. n .. " = REPEAT('x', 10000000)")
+           con:query("DO SLEEP(0.02)")
+        end""")
+    workloads = {"hog": {"script": "hog.lua", "writes": False}}
+    matrix = {**MATRIX, "workloads": workloads, "axes": {"workload": ["hog", "point-query"], "threads": 1}}
+    run = hosts.run(tmp_path, {**matrix, "duration": None, "events": 300}, "--limit", "a")
+    killed, after = run.rows
+    assert (run.returncode, killed["status"], killed["qps"], after["status"]) == (1, "oom", "", "ok"), run.output
+    assert "its last RSS was" in killed["reason"]
+    assert int(killed["rss_peak_bytes"]) > 400 * 2**20
+
+
+def test_a_dropped_connection_loses_nothing(hosts, tmp_path):
+    matrix, socket = {**MATRIX, "duration": 4}, tmp_path.parent / "ssh"
+    own_master = ["--limit", "a", "-e", f"ansible_control_path={socket}"]
+    process = hosts.launch(tmp_path, matrix, *own_master)
+    await_cell("a", 0)
+    subprocess.run(["ssh", "-S", socket, "-O", "exit", "127.0.0.1"], check=True)
+    dropped = finish(process, tmp_path)
+    assert dropped.returncode == 1
+    assert "error: host a, step 'Measure'" in dropped.output
+    run = hosts.run(tmp_path, matrix, "--limit", "a")
+    assert run.returncode == 0, run.output
+    assert "round 1:" not in run.output
+    assert len(list(run.folder.rglob("result.json"))) == 2
+
+
+def test_one_host_is_lost_and_later_reboots(hosts, tmp_path):
+    FakeHost(tmp_path / "fake")
+    for host in "ab":
+        podman("cp", tmp_path / "fake", f"benchlab-{host}:/fake")
+    found = inside("b", "cat", SWAPPINESS)
+    unset = {f"host_tuning_{knob}": None for knob in ("governor", "turbo", "thp", "numa_balancing")}
+    tuning = ["-e", json.dumps({"host_tuning_enabled": True, "host_tuning_system_root": "/fake", **unset})]
+    matrix = {**MATRIX, "duration": 4}
+    process = hosts.launch(tmp_path, matrix, *tuning)
+    await_cell("b", 1)
+    podman("kill", "benchlab-b")
+    lost = finish(process, tmp_path)
+    assert lost.returncode == 1
+    assert "error: host b" in lost.output
+    assert where(lost) == [("a", 1), ("a", 1)]
+
+    podman("start", "benchlab-b")
+    inside("b", "sh", "-c", f"echo {found.strip()} > {SWAPPINESS}")
+    resumed = hosts.run(tmp_path, matrix, *tuning)
+    assert resumed.returncode == 0, resumed.output
+    assert inside("b", "cat", SWAPPINESS).strip() == "1" != found.strip()
+    attempts = {path.parent.name: path.parents[2].name for path in resumed.folder.glob("hosts/b/**/result.json")}
+    assert attempts == {"point-query_1": "attempt-1", "point-query_2": "attempt-2"}
+
+    assert benchlab("teardown", *hosts.inventory).returncode == 0
+    assert inside("b", "cat", SWAPPINESS).strip() == found.strip()
