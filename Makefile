@@ -7,6 +7,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 TEST_PACKAGES := podman runc mmdebstrap debian-archive-keyring openssh-client chromium \
 	git gnupg cmake g++ dpkg-dev bzip2 xz-utils sysbench libjemalloc2 libtcmalloc-minimal4
 
+# Ansible has no terminal on which sudo could ask for a password.
+ASK_FOR_SUDO = $(shell [ "$$(id -u)" = 0 ] || sudo -kn true 2>/dev/null || echo --ask-become-pass)
+
 .PHONY: install demo test test-all lint unit bench test-tools pins
 
 install: $(VENV)/installed
@@ -19,7 +22,7 @@ $(VENV)/installed: pyproject.toml requirements-dev.txt
 	touch $@
 
 demo: install
-	$(BIN)/benchlab run demo
+	$(BIN)/benchlab run demo -- $(ASK_FOR_SUDO)
 
 test: lint test-tools
 	$(BIN)/molecule test

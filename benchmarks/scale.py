@@ -65,7 +65,8 @@ def ten_times_the_cells(bench: Bench) -> str:
         costs.append({"plan": _cost("plan", matrix), "report": _cost("report", results, "-o", page)})
     small, large = costs
     figures = (
-        f"{name} {large[name][0] / small[name][0]:.1f} x ({large[name][0]:.1f} s against {small[name][0]:.1f} s), {large[name][1]} MB"
+        f"{name} {large[name][0] / small[name][0]:.1f} x ({large[name][0]:.1f} s against {small[name][0]:.1f} s), "
+        f"{large[name][1]} MB"
         for name in small
     )
     return f"{'; '.join(figures)}; a page of {page.stat().st_size / 1e6:.0f} MB"

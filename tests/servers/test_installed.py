@@ -12,7 +12,14 @@ import yaml
 from tests.support.lab import export
 from tests.support.playbook import CHECKOUT
 
-SHORT = ["duration=1", "warmup=0", "rounds=1", "axes.threads=2", "dataset.rows=2000", "axes.allocator=jemalloc"]
+SHORT = [
+    "duration=1",
+    "warmup=0",
+    "rounds=1",
+    "axes.threads=2",
+    "dataset.rows=2000",
+    "axes.allocator=jemalloc",
+]
 
 
 def call(*command, **options):
@@ -26,7 +33,9 @@ def run_demo(command, lab, folder, env=None):
     (folder / "group_vars").mkdir(parents=True)
     (folder / "group_vars/all.yml").write_text(yaml.safe_dump({"benchlab_root": str(lab.root)}))
     (folder / "hosts.ini").write_text("localhost ansible_connection=local\n")
-    call(*command, "run", "demo", "-i", "hosts.ini", *(f"--set={each}" for each in SHORT), cwd=folder, env=env)
+    call(
+        *command, "run", "demo", "-i", "hosts.ini", *(f"--set={each}" for each in SHORT), cwd=folder, env=env
+    )
     [row] = export(folder / "results/demo")
     assert (row["status"], "libjemalloc" in row["allocator_loaded"]) == ("ok", True)
     assert f"datadir = {lab.root}/" in next(folder.rglob("my.cnf")).read_text()
@@ -45,7 +54,9 @@ def test_the_wheel_runs_the_demo_from_any_folder(lab, wheel, tmp_path):
     target = tmp_path / "site"
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wheel)
     env = {**os.environ, "PYTHONPATH": str(target)}
-    lab_files = call(sys.executable, "-c", "from benchlab.paths import LAB; print(LAB)", env=env, cwd=tmp_path)
+    lab_files = call(
+        sys.executable, "-c", "from benchlab.paths import LAB; print(LAB)", env=env, cwd=tmp_path
+    )
     assert Path(lab_files.strip()).is_relative_to(target)
     run_demo([target / "bin/benchlab"], lab, tmp_path / "elsewhere", env)
 
@@ -63,7 +74,12 @@ def interpreter(version):
 @pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel")])
 def test_a_fresh_environment(lab, wheel, tmp_path, version, source):
     call(interpreter(version), "-m", "venv", tmp_path / "venv")
-    call(tmp_path / "venv/bin/pip", "install", "--no-compile", wheel if source == "wheel" else f"git+file://{CHECKOUT}")
+    call(
+        tmp_path / "venv/bin/pip",
+        "install",
+        "--no-compile",
+        wheel if source == "wheel" else f"git+file://{CHECKOUT}",
+    )
     run_demo([tmp_path / "venv/bin/benchlab"], lab, tmp_path / "elsewhere")
 
 

@@ -32,7 +32,12 @@ class Hosts:
         own = {"container_suite": "bookworm", "container_memory": "1g"}
         hosts = {name: {**own, "ansible_port": port} for name, port in (("a", 22021), ("b", 22022))}
         (folder / "hosts.yml").write_text(yaml.safe_dump({"containers": {"hosts": hosts}}))
-        self.inventory = ["-i", str(CHECKOUT / "molecule/shared/containers.yml"), "-i", str(folder / "hosts.yml")]
+        self.inventory = [
+            "-i",
+            str(CHECKOUT / "molecule/shared/containers.yml"),
+            "-i",
+            str(folder / "hosts.yml"),
+        ]
 
     def play(self, name):
         done = run_playbook(CHECKOUT / f"molecule/shared/{name}.yml", *self.inventory)
@@ -118,7 +123,9 @@ def test_the_kernel_kills_mysqld_and_nothing_else_for_memory(hosts, tmp_path):
     matrix = {**MATRIX, "workloads": workloads, "axes": {"workload": ["hog", "point-query"], "threads": 1}}
     run = hosts.run(tmp_path, {**matrix, "duration": None, "events": 300}, "--limit", "a")
     killed, after = run.rows
-    assert (run.returncode, killed["status"], killed["qps"], after["status"]) == (1, "oom", "", "ok"), run.output
+    assert (run.returncode, killed["status"], killed["qps"], after["status"]) == (1, "oom", "", "ok"), (
+        run.output
+    )
     assert "its last RSS was" in killed["reason"]
     assert int(killed["rss_peak_bytes"]) > 400 * 2**20
 
@@ -159,7 +166,9 @@ def test_one_host_is_lost_and_later_reboots(hosts, tmp_path):
     resumed = hosts.run(tmp_path, matrix, *tuning)
     assert resumed.returncode == 0, resumed.output
     assert inside("b", "cat", SWAPPINESS).strip() == "1" != found.strip()
-    attempts = {path.parent.name: path.parents[2].name for path in resumed.folder.glob("hosts/b/**/result.json")}
+    attempts = {
+        path.parent.name: path.parents[2].name for path in resumed.folder.glob("hosts/b/**/result.json")
+    }
     assert attempts == {"point-query_1": "attempt-1", "point-query_2": "attempt-2"}
 
     assert benchlab("teardown", *hosts.inventory).returncode == 0

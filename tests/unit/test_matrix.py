@@ -82,7 +82,8 @@ def test_yaml_does_not_reinterpret_values(load):
 
 
 def test_options_as_people_write_them(load):
-    text = "mysqld: {Innodb-Log-File-Size: 1GiB, sync_binlog: 1_000, general-log: no, skip-log-bin: , mode: 'NO'}"
+    text = "mysqld: {Innodb-Log-File-Size: 1GiB, sync_binlog: 1_000, "
+    text += "general-log: no, skip-log-bin: , mode: 'NO'}"
     assert load(text).matrix.mysqld == {
         "innodb_log_file_size": "1G",
         "sync_binlog": "1000",

@@ -17,6 +17,10 @@ from benchlab.naming import slug
 FORMAT = 1
 
 
+class DamagedFolderError(BadInputError):
+    """Stops a run. A reader names the file and goes on."""
+
+
 class ResultsFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -59,7 +63,7 @@ class ResultsFolder:
             study: Json = read_json(self.study_file)
             newer = study["format"] > FORMAT
         except (ValueError, LookupError, TypeError) as error:
-            raise BadInputError(f"{self.study_file} is damaged: {error}") from error
+            raise DamagedFolderError(f"{self.study_file} is damaged: {error}") from error
         if newer:
             raise BadInputError(f"{self.path} has format {study['format']}; upgrade benchlab to read it")
         return study
@@ -70,7 +74,7 @@ class ResultsFolder:
         try:
             return Matrix.model_validate_json(self.matrix_file.read_bytes())
         except ValueError as error:
-            raise BadInputError(
+            raise DamagedFolderError(
                 f"{self.matrix_file} is damaged: {str(error).splitlines()[-2].strip()}"
             ) from error
 

@@ -122,6 +122,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
         notes=_notes(job, result, evidence),
         doubts=tuple(found),
+        began=result.get("began"),
         retake=result.get("retake", False),
         details=_Files(folder),
     )
@@ -136,6 +137,9 @@ def _status(job: Json, result: Json, folder: Path) -> tuple[Status, str, Sysbenc
     if not log.exists() or log.stat().st_size < result["log_bytes"]:
         raise DamagedFileError(log, "it is missing or cut short")
     run = _last_run(folder)
+    # A file system that loses a file's blocks fills them with zeros.
+    if (not run or run.failure) and b"\0" in log.read_bytes():
+        raise DamagedFileError(log, "it holds zero bytes in place of text")
     if not run:
         said = " | ".join(log.read_text(encoding="utf-8", errors="replace").split("\n")[-4:]).strip(" |")[
             :400

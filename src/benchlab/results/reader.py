@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchlab.errors import BadInputError
 from benchlab.host.lab import Json
 from benchlab.plan.variants import cell_key
 from benchlab.results.filing import attempts_in
-from benchlab.results.folder import ResultsFolder
+from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
 from benchlab.results.judge import DAMAGE, DamagedFileError, judge, load
 from benchlab.results.model import Measurement, Study
@@ -15,13 +14,17 @@ from benchlab.results.model import Measurement, Study
 
 def read_study(path: Path) -> Study:
     folder = ResultsFolder(path)
-    name = folder.study().get("name", path.name)
-    measurements, problems = read_imported(path)
+    name, matrix, problems = path.name, None, []
+    try:
+        name = folder.study().get("name", name)
+    except DamagedFolderError as error:
+        problems.append(str(error))
     try:
         matrix = folder.matrix()
-    except BadInputError as error:
-        matrix = None
+    except DamagedFolderError as error:
         problems.append(str(error))
+    measurements, damaged_imports = read_imported(path)
+    problems += damaged_imports
     facts = {}
     for host_folder in folder.hosts():
         host = host_folder.name

@@ -58,9 +58,7 @@ def describe(lab: Lab, piece: Piece, home: Path) -> InstalledAllocator:
         "path": str(library),
         "sha256": known["sha256"],
         "version": reported,
-        "problem": f"the path {library} holds a space or colon, which LD_PRELOAD cannot take"
-        if re.search(r"[\s:]", str(library))
-        else None,
+        "problem": None,
     }
 
 

@@ -9,10 +9,10 @@ import traceback
 from pathlib import Path
 
 from .. import lease, outbox, processes
-from ..lab import Json, Lab, read_json, write_json
+from ..lab import HostError, Json, Lab, read_json, write_json
 from .data import Data
 from .start import run_start
-from .trouble import DiskFullError, HaltError
+from .trouble import DiskFullError, HaltError, is_disk_full
 
 
 def measure(lab: Lab, job: Json) -> Json:
@@ -20,6 +20,8 @@ def measure(lab: Lab, job: Json) -> Json:
     ending = lab.state / "ending.json"
     with processes.work_lock(lab):
         lease.require(lab, job["lease"])
+        if is_disk_full(lab):
+            raise HostError(str(DiskFullError(lab.root)))
         ending.unlink(missing_ok=True)
         if child := os.fork():
             os.waitpid(child, 0)

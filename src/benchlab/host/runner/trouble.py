@@ -29,6 +29,10 @@ class DiskFullError(HaltError):
         )
 
 
+def is_disk_full(lab: Lab) -> bool:
+    return shutil.disk_usage(lab.datasets).free < _LEAST_FREE_BYTES
+
+
 def halt_if_disk_full(lab: Lab) -> None:
-    if shutil.disk_usage(lab.datasets).free < _LEAST_FREE_BYTES:
+    if is_disk_full(lab):
         raise DiskFullError(lab.root)
