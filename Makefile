@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Much of a test's time goes on waiting, so this pays even on two cores.
+WORKERS ?= 3
 VENV := .venv
 BIN := $(VENV)/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
@@ -26,11 +28,11 @@ demo: install
 
 test: lint test-tools
 	$(BIN)/molecule test
-	$(BIN)/pytest -m 'not slow'
+	$(BIN)/pytest -n $(WORKERS) -m 'not slow'
 
 test-all: lint test-tools
 	$(BIN)/molecule test --all
-	$(BIN)/pytest
+	$(BIN)/pytest -n $(WORKERS)
 
 lint: install
 	$(BIN)/ruff check

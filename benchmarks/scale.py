@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 from benchlab.host.lab import Json
@@ -46,13 +45,12 @@ def _multiply(real: Path, matrix: Path, target: Path) -> None:
 
 
 def _cost(*arguments: object) -> tuple[float, int]:
-    """Seconds, and peak memory in MB."""
-    began = time.monotonic()
+    """CPU seconds, and peak memory in MB."""
     process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"benchlab {arguments[0]} failed")
-    return time.monotonic() - began, usage.ru_maxrss // 1000
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1000
 
 
 def ten_times_the_cells(bench: Bench) -> str:
@@ -65,7 +63,8 @@ def ten_times_the_cells(bench: Bench) -> str:
         costs.append({"plan": _cost("plan", matrix), "report": _cost("report", results, "-o", page)})
     small, large = costs
     figures = (
-        f"{name} {large[name][0] / small[name][0]:.1f} x ({large[name][0]:.1f} s against {small[name][0]:.1f} s), "
+        f"{name} {large[name][0] / small[name][0]:.1f} x "
+        f"({large[name][0]:.1f} s against {small[name][0]:.1f} s), "
         f"{large[name][1]} MB"
         for name in small
     )

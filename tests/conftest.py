@@ -1,15 +1,34 @@
 import os
+import pwd
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.support.lab import Lab
+from benchlab.host.lab import SYSTEM_USER
+from tests.support.lab import HUGE_PAGES, Lab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Workers share the server's user, so no worker's root may own it and remove it at teardown."""
+    is_worker = hasattr(session.config, "workerinput")
+    if os.geteuid() == 0 and not is_worker and SYSTEM_USER not in {user.pw_name for user in pwd.getpwall()}:
+        subprocess.run(["/usr/sbin/useradd", "--system", "--home-dir=/nonexistent", SYSTEM_USER], check=True)
+        session.config.add_cleanup(lambda: subprocess.run(["/usr/sbin/userdel", SYSTEM_USER], check=True))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a module's fixture go to one worker."""
+    for item in items:
+        if any(each[-1].scope == "module" for each in item._fixtureinfo.name2fixturedefs.values()):
+            item.add_marker(pytest.mark.xdist_group(str(item.path.relative_to(item.config.rootpath))))
 
 
 @pytest.fixture(scope="session")
@@ -22,15 +41,21 @@ def open_folder():
 
 
 @pytest.fixture(scope="session")
-def lab(open_folder):
-    """One root for the whole session, so that builds and data are shared.
+def lab(open_folder, worker_id):
+    """One root for all of a worker's tests, so that builds and data are shared.
 
     Set BENCHLAB_TEST_FOLDER to keep it between sessions.
     """
     kept = os.environ.get("BENCHLAB_TEST_FOLDER")
-    folder = Path(kept) if kept else open_folder
-    folder.mkdir(exist_ok=True)
+    folder = Path(kept, worker_id) if kept else open_folder
+    folder.mkdir(parents=True, exist_ok=True)
     shared = Lab.at(folder)
     yield shared
     done = shared.command("stop" if kept else "teardown")
     assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def huge_pages():
+    with HUGE_PAGES:
+        yield

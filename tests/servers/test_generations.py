@@ -35,7 +35,7 @@ def test_every_generation_runs_with_no_edits(lab, tmp_path):
     assert sorted(measured) == sorted(2 * expected)
 
 
-def test_large_pages_on_5_7_which_takes_them_through_shmget(lab, tmp_path):
+def test_large_pages_on_5_7_which_takes_them_through_shmget(lab, tmp_path, huge_pages):
     run = lab.run(tmp_path, {"builds": {"old": conda("5.7.20")}, "axes": {"large_pages": True, "threads": 2}})
     assert run.returncode == 0, run.output
 

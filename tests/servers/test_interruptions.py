@@ -35,11 +35,13 @@ def test_a_killed_control_node_loses_nothing_and_keeps_the_host(lab, tmp_path):
     matrix = {**MATRIX, "duration": 5}
     process = lab.launch(tmp_path, matrix)
     lab.measuring("--threads=1")
+    lab.server().suspend()  # so that the start outlasts the next commands
     same_folder = lab.run(tmp_path, matrix)
     assert same_folder.returncode == 2
     assert "being written by the study 'first'" in same_folder.output
     kill_control_node(process)
     assert "under way: round 1" in lab.command("status", tmp_path / "results").stdout
+    lab.server().resume()
     wait_until(lambda: not lab.processes())
     logs = sorted(log.read_text() for log in lab.root.glob("outbox/*/*/*/*/cells/*/sysbench.log"))
 
@@ -53,7 +55,7 @@ def test_a_killed_control_node_loses_nothing_and_keeps_the_host(lab, tmp_path):
     assert sorted(log.read_text() for log in resumed.folder.rglob("sysbench.log")) == logs
 
 
-def test_ctrl_c_stops_the_host_and_the_same_command_resumes(lab, tmp_path):
+def test_ctrl_c_stops_the_host_and_the_same_command_resumes(lab, tmp_path, huge_pages):
     matrix = {**MATRIX, "duration": 4, "axes": {**MATRIX["axes"], "large_pages": True}}
     process = lab.launch(tmp_path, matrix)
     lab.measuring("--threads=2")
@@ -64,6 +66,7 @@ def test_ctrl_c_stops_the_host_and_the_same_command_resumes(lab, tmp_path):
     assert "To resume, run the same command" in output
     assert lab.processes() == []
     assert not (lab.root / "state/huge_pages.json").exists()
+    assert taken(tmp_path / "results") == ["round-001 point-query_1"]
     resumed = lab.run(tmp_path, matrix)
     assert resumed.returncode == 0, resumed.output
     assert taken(resumed.folder) == ["round-001 point-query_1", "round-001 point-query_2"]
@@ -136,10 +139,14 @@ def test_a_disk_fills(lab, tmp_path, small_disk, side):
     lab, folder = (Lab.at(small_disk), tmp_path) if side == "host" else (lab, small_disk)
     matrix = {**MATRIX, "duration": 4, "rounds": 2}
     process = lab.launch(folder, matrix)
-    wait_until(lambda: list(folder.glob("results/hosts/*/round-001/*/attempt-1")))
-    first_round = export(folder / "results")
+    wait_until(lambda: list(lab.root.glob("outbox/*/round-002")))
     lab.measuring()
+    server = lab.server()
+    server.suspend()  # so that the start outlasts the filling
+    first_round = export(folder / "results")
     fill(small_disk)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        server.resume()
     output = process.communicate()[0]
     assert process.returncode == 1, output
     assert "is full" in output or "No space left" in output

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.lab import MARIADB, MYSQL
+from tests.support.lab import HUGE_PAGES, MARIADB, MYSQL
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
-HUGE_PAGES = Path("/proc/sys/vm/nr_hugepages")
+RESERVED = Path("/proc/sys/vm/nr_hugepages")
 AWKWARD = '{{ 7 * 7 }} \'; "$(false)" # \\n `x` [b]'
 
 
@@ -58,9 +58,10 @@ def study(lab, open_folder, tmp_path_factory):
         },
         "axes": {"workload": "point-query", "threads": 2},
     }
-    pages = HUGE_PAGES.read_text()
-    run = lab.run(tmp_path_factory.mktemp("proof"), matrix)
-    assert HUGE_PAGES.read_text() == pages
+    with HUGE_PAGES:
+        pages = RESERVED.read_text()
+        run = lab.run(tmp_path_factory.mktemp("proof"), matrix)
+        assert RESERVED.read_text() == pages
     assert run.returncode == 1, run.output
     assert lab.processes() == []
     return run

@@ -145,6 +145,15 @@ def test_a_dropped_connection_loses_nothing(hosts, tmp_path):
     assert len(list(run.folder.rglob("result.json"))) == 2
 
 
+def test_as_root_the_server_gets_a_user_of_its_own_until_teardown(hosts, tmp_path):
+    as_root = ["--limit", "a", "-e", "ansible_become=true"]
+    run = hosts.run(tmp_path, MATRIX, *as_root)
+    assert run.returncode == 0, run.output
+    assert inside("a", "stat", "--format=%U", "/var/lib/benchlab/run") == "benchlab\n"
+    assert benchlab("teardown", *hosts.inventory, "--", *as_root).returncode == 0
+    assert "benchlab" not in inside("a", "cat", "/etc/passwd") + inside("a", "ls", "/var/lib")
+
+
 def test_one_host_is_lost_and_later_reboots(hosts, tmp_path):
     FakeHost(tmp_path / "fake")
     for host in "ab":

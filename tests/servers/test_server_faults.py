@@ -14,6 +14,7 @@ QUERY = "function event() con = con or sysbench.sql.driver():connect(); con:quer
 SCRIPTS = {
     "fails": "function event() error('out of widgets') end",
     "hangs": "function event() os.execute('sleep 600') end",
+    "quits": QUERY + "local query = event; function event() query(); n = (n or 0) + 1; return n > 5 end",
     "silent": "function event() print('leaving early'); io.flush(); os.exit(0) end",
     "panics": "function event() os.execute('sleep 1.2'); print('PANIC: not enough memory'); os.exit(1) end",
     # Stands in for thousands of threads that cannot connect in time.
@@ -38,7 +39,7 @@ def test_a_client_that_fails_hangs_or_says_nothing(lab, tmp_path):
         **BUILD,
         "workloads": scripts(tmp_path, SCRIPTS),
         "axes": {"workload": list(SCRIPTS), "threads": [2, 1]},
-        "exclude": [{"workload": ["fails", "hangs", "silent", "panics"], "threads": 2}],
+        "exclude": [{"workload": ["fails", "hangs", "quits", "silent", "panics"], "threads": 2}],
         "grace": 3,
     }
     run = lab.run(tmp_path, matrix)
@@ -48,7 +49,8 @@ def test_a_client_that_fails_hangs_or_says_nothing(lab, tmp_path):
     for cell, status, said in [
         (("fails", "1"), "failed", "out of widgets"),
         (("hangs", "1"), "timeout", "sysbench did not end within"),
-        (("silent", "1"), "failed", "no summary"),
+        (("quits", "1"), "invalid", "of the 1 s asked for"),
+        (("silent", "1"), "failed", "without a summary"),
         (("panics", "1"), "failed", "PANIC: not enough memory"),
         (("crowded", "2"), "failed", "back_log"),
     ]:

@@ -21,7 +21,9 @@ STUDIES = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("study", STUDIES)
-def test_a_study_passes_smoke(lab, tmp_path, study):
+def test_a_study_passes_smoke(lab, tmp_path, study, request):
+    if "large-pages" in study:
+        request.getfixturevalue("huge_pages")
     builds, variants, workloads = STUDIES[study]
     run = lab.run(tmp_path, MATRICES / f"{study}.yml", "--smoke", "--set", f"builds={json.dumps(builds)}")
     assert run.returncode == 0, run.output

@@ -97,7 +97,7 @@ def test_a_change_of_meaning_is_refused(lab, first, copy, arguments, said):
 
 
 def test_data_is_restored_after_writes(lab, tmp_path):
-    """The script fails unless each of its runs finds the table as it was loaded."""
+    """The script fails unless each of its runs finds the table as it was loaded, whatever it declares."""
     (tmp_path / "spoil.lua").write_text("""
         sysbench.cmdline.options = {table_size = {"Rows", 1}, marker = {"Text", ""}}
         function event()
@@ -107,10 +107,10 @@ def test_data_is_restored_after_writes(lab, tmp_path):
            con:query("DELETE FROM sbtest1 WHERE id <= 10")
         end
     """)
-    spoil = {"script": "spoil.lua", "options": {"marker": "a b'c"}, "writes": True}
+    spoil = {"script": "spoil.lua", "options": {"marker": "a b'c"}}
     matrix = {
         **MATRIX,
-        "workloads": {"one": spoil, "two": spoil},
+        "workloads": {"one": {**spoil, "writes": False}, "two": {**spoil, "writes": True}},
         "axes": {"workload": ["one", "two"], "threads": 1},
         "warmup": 0,
         "events": 1,

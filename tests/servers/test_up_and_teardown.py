@@ -10,7 +10,7 @@ from tests.support.lab import MARIADB, Lab, write_matrix
 KNOBS = [Path("/proc/sys/vm/nr_hugepages"), Path("/proc/sys/vm/hugetlb_shm_group")]
 
 
-def test_up_serves_until_teardown_leaves_nothing(open_folder, tmp_path):
+def test_up_serves_until_teardown_leaves_nothing(open_folder, tmp_path, huge_pages):
     (open_folder / "own").mkdir()
     lab, found = Lab.at(open_folder / "own"), [knob.read_text() for knob in KNOBS]
     matrix = {"builds": {"maria": MARIADB}, "axes": {"allocator": ["glibc", "jemalloc"], "large_pages": True}}

@@ -6,12 +6,14 @@ import io
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 import yaml
+from filelock import FileLock
 
 from benchlab.results.reader import read_study
 
@@ -19,6 +21,8 @@ MYSQL = {"flavor": "mysql", "version": "8.4.2", "source": "conda"}
 MARIADB = {"flavor": "mariadb", "source": "distro"}
 # Tests that keep these share their data sets.
 SMALL = {"dataset": {"tables": 2, "rows": 2000}, "warmup": 0, "duration": 1, "rounds": 1}
+# The machine has one pool of huge pages, so workers take turns with it.
+HUGE_PAGES = FileLock(Path(tempfile.gettempdir(), f"benchlab-test-huge-pages-{os.getuid()}.lock"))
 COMMAND = [sys.executable, "-m", "benchlab"]
 
 

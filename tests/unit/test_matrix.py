@@ -148,6 +148,11 @@ def test_anchors_and_merges(load):
         ("allocators:\n  a: {library: jemalloc, source: path}", 4, "needs `path`"),
         ("allocators:\n  a: {library: glibc, env: {LD_PRELOAD: /x.so}}", 4, "LD_PRELOAD"),
         ("workloads:\n  w:\n    script: gone.lua", 5, "gone.lua: No such file"),
+        ("workloads:\n  w:\n    script: w.lua\n    options: {num_threads: 1}", 6, "the lab sets sysbench's"),
+        ("workloads:\n  w: {script: ~nobody-here/w.lua}", 4, "No such file"),
+        ('axes:\n  mysqld.log_bin: ["false", "true"]', 4, "would turn the binary log on"),
+        ("mysqld:\n  log_bin: /var/log/binlog", 4, "takes no path"),
+        ("rounds:\N{NO-BREAK SPACE}2\nseed: 1", 4, "Line 3 has a no-break space"),
         ("dataset: {loaded_by: old}", 3, "unknown build 'old'"),
     ],
 )
@@ -202,7 +207,7 @@ def test_a_resolved_matrix_reads_back_the_same(tmp_path, load):
         configs: {c: {large_pages: yes, mysqld: {skip-log-bin: }}}
         axes: {allocator: [glibc, j], workload: [w, microbenchmarks], cpus: ["0-3", 2]}
         warmup: {events: 5k}
-        rounds: {min: 2, max: 9, precision: 0.5%}
+        rounds: {min: 2, max: 9, precision: 0.001%}
     """).matrix
     assert matrix.workloads["w"].prepare
     assert Matrix.model_validate_json(matrix.model_dump_json()) == matrix

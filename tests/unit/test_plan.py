@@ -5,13 +5,15 @@ import json
 import pytest
 
 from benchlab.control.preflight import preflight
+from benchlab.control.study import shortfall
 from benchlab.errors import LabError
 from benchlab.paths import LAB
 from benchlab.plan.datasets import DataSets
+from benchlab.plan.growth import side_effects
 from benchlab.plan.load import load_plan
 from benchlab.plan.schedule import starts_left
 from benchlab.plan.warnings import warnings
-from benchlab.results.model import Measurement, Status
+from benchlab.results.model import Measurement, Status, Study
 from tests.support.lab import MARIADB, MYSQL, benchlab
 from tests.support.plans import FACTS, plan_for
 
@@ -113,6 +115,7 @@ def test_only_missing_cells_are_left():
     [
         ({"status": Status.CRASHED}, 0, 3),
         ({"status": Status.SKIPPED}, 0, 0),
+        ({"status": Status.FAILED, "meaning": {"mysqld.mistyped": "1"}}, 3, 3),
         ({"status": Status.FAILED, "retake": True}, 3, 3),
     ],
 )
@@ -143,6 +146,27 @@ def test_adaptive_rounds_stop_once_precise(noise, rounds_left):
         for index, cell in enumerate(plan.cells)
     ]
     assert {start.round for start in starts_left(plan, done, ["h"])} == rounds_left
+
+
+def test_a_run_with_measurements_missing_has_failed(tmp_path):
+    plan = plan_for(axes=THREE, rounds=2, hosts="spread")
+    whole = taken(plan, 1, host="a") + taken(plan, 2, host="lost")
+    assert shortfall(plan, Study(tmp_path, "s", whole), ["a"]) is None
+    said = shortfall(plan, Study(tmp_path, "s", whole[:-2]), ["a"])
+    assert said == "2 measurements are missing, first in round 2 on lost"
+
+
+@pytest.mark.parametrize(
+    ("axes", "said"),
+    [
+        ({"allocator": ["glibc", "jemalloc"], "workload": ["read-only", "write-only"]}, None),
+        ({"threads": [8, 4096]}, "max_connections"),
+        ({"workload": ["write-only", "read-only"]}, "other writes now come before read-only"),
+    ],
+)
+def test_growth_that_changes_later_rounds_is_warned_of(axes, said):
+    notices = side_effects(plan_for(), plan_for(axes=axes))
+    assert [said in notice for notice in notices] == ([True] if said else [])
 
 
 def test_one_data_set_for_each_thing_that_shapes_the_files():

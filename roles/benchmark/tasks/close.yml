@@ -4,3 +4,4 @@
   benchlab_study:
     do: close
     study: "{{ lab_host_study }}"
+    hosts: "{{ lab_host_preflight.hosts }}"

@@ -1,15 +1,6 @@
 ---
-- name: Look for results that an interrupted run left
-  benchlab_host:
-    do: pack
-    root: "{{ lab_host_survey.root }}"
-    given:
-      study: "{{ lab_host_study.lease.id }}"
-  register: benchmark_packed
-
-- name: Collect them
-  when: benchmark_packed.archive is not none or benchmark_packed.huge_pages_held
-  ansible.builtin.include_tasks: collect.yml
+- name: Fetch what an interrupted run left
+  ansible.builtin.import_tasks: leftovers.yml
 
 - name: Record the host
   benchlab_study:

@@ -7,6 +7,8 @@ from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, Smok
 from benchlab.control.playbook import Ansible
 from benchlab.plan.load import find_matrix, load_plan
 
+INTERRUPTED = 130
+
 
 def matrix_variables(matrix: str, assignments: list[str] | None, smoke: bool) -> dict[str, object]:
     return {"matrix": str(find_matrix(matrix).absolute()), "matrix_set": assignments or [], "smoke": smoke}
@@ -15,7 +17,15 @@ def matrix_variables(matrix: str, assignments: list[str] | None, smoke: bool) ->
 def _play(
     context: typer.Context, inventory: list[str] | None, playbook: str, variables: dict[str, object]
 ) -> None:
-    if not Display().play(Ansible(inventory or [], context.obj), playbook, variables):
+    ansible = Ansible(inventory or [], context.obj)
+    try:
+        succeeded = Display().play(ansible, playbook, variables)
+    except KeyboardInterrupt:
+        if playbook in ("provision", "up"):
+            # These hold the host under their own names.
+            Display().play(ansible, "stop", {"lab_host_only_lease": playbook})
+        raise typer.Exit(INTERRUPTED) from None
+    if not succeeded:
         raise typer.Exit(1)
 
 

@@ -1,6 +1,7 @@
 """The entry point: which commands there are, and how errors end."""
 
 import io
+import signal
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -51,6 +52,8 @@ def _benchlab(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A shell starts background jobs with SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     arguments, for_ansible = sys.argv[1:], []
     if "--" in arguments and arguments[0] in _RUN_ANSIBLE:
         split = arguments.index("--")

@@ -1,14 +1,13 @@
 """benchlab run"""
 
 import shlex
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchlab.cli.hosts import matrix_variables
+from benchlab.cli.hosts import INTERRUPTED, matrix_variables
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
 from benchlab.control.playbook import Ansible
@@ -19,8 +18,6 @@ from benchlab.plan.variants import Plan
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
-
-_INTERRUPTED = 130
 
 
 def run(
@@ -43,17 +40,15 @@ def run(
     owner.refuse_if_owned(folder)
     variables = matrix_variables(matrix, assignments, smoke)
     variables |= {"results_dir": str(folder.path), "retry_failed": retry_failed}
-    # A shell starts background jobs with SIGINT ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         hosts_succeeded = Display().play(ansible, "site", variables)
     except KeyboardInterrupt:
         _stop(ansible, folder)
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     if not folder.study_file.exists():
         raise typer.Exit(0 if hosts_succeeded else 1)
     owner.give_up(folder)
-    all_is_well = _summarise(plan, folder, hosts_succeeded)
+    all_is_well = _summarise(plan, folder, ansible.hosts, hosts_succeeded)
     raise typer.Exit(0 if all_is_well and hosts_succeeded else 1)
 
 
@@ -61,12 +56,14 @@ def _stop(ansible: Ansible, folder: ResultsFolder) -> None:
     if folder.study_file.exists():
         err.print("Stopping the work on the host...")
         owner.give_up(folder)
-        Display().play(ansible, "stop", {"lab_host_only_lease": folder.study()["id"]})
+        Display().play(
+            ansible, "interrupt", {"study_id": folder.study()["id"], "results_dir": str(folder.path)}
+        )
     command = shlex.join(["benchlab", *sys.argv[1:]])
     err.print(f"Interrupted. Finished measurements are kept. To resume, run the same command:\n  {command}")
 
 
-def _summarise(plan: Plan, folder: ResultsFolder, hosts_succeeded: bool) -> bool:
+def _summarise(plan: Plan, folder: ResultsFolder, hosts: list[str], hosts_succeeded: bool) -> bool:
     # Plotly and SciPy take a second to import, which other commands should not pay.
     from benchlab.report.html import write_report
     from benchlab.report.summary import print_summary
@@ -81,7 +78,7 @@ def _summarise(plan: Plan, folder: ResultsFolder, hosts_succeeded: bool) -> bool
         write_report(study, folder.report_file)
         err.print("The study is not finished. The same command resumes it.")
     out.print(f"\nResults: {folder.path}\nReport:  {folder.report_file}")
-    problem = shortfall(plan, study)
+    problem = shortfall(plan, study, hosts)
     if problem:
-        err.print(f"error: {problem}; --retry-failed measures again what went wrong", style="red")
+        err.print(f"error: {problem}", style="red")
     return not problem

@@ -52,7 +52,8 @@ def _print_taken(study: Study) -> None:
 
 
 def _print_left(plan: Plan, study: Study) -> None:
-    starts = starts_left(plan, study.measurements, list(study.facts) or ["any host"])
+    hosts = sorted({*study.facts, *(m.host for m in study.measurements if m.proven)})
+    starts = starts_left(plan, study.measurements, hosts or ["any host"])
     left = f"Left:   {sum(len(start.variant.clients) for start in starts)} measurements"
     if starts:
         bound = "at most " if plan.matrix.rounds.min < plan.matrix.rounds.max else "about "

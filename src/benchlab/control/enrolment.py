@@ -7,6 +7,7 @@ from benchlab.host.lab import Json
 from benchlab.plan.growth import refuse_changed_meaning
 from benchlab.plan.host import Host
 from benchlab.plan.schedule import starts_left
+from benchlab.plan.variants import Plan
 from benchlab.results.model import Measurement, Status
 from benchlab.results.reader import read_study
 
@@ -24,10 +25,12 @@ def enrol(
         results = read_study(folder.path)
         measured = [m for m in results.measurements if m.host == this.name and m.status is Status.OK]
         _refuse_changed_software(this, measured)
+        software = _software(plan, this)
         if plan.matrix.hosts == "spread":
-            refuse_unlike(
-                this.name, this.facts, {n: dict(facts) for n, facts in results.facts.items()}, _SETTINGS
-            )
+            for name in sorted(results.facts.keys() & {*hosts, *(m.host for m in results.measurements)}):
+                theirs = {**results.facts[name], **results.facts[name]["software"]}
+                keys = [*_SETTINGS, *(key for key in software if key in theirs)]
+                refuse_unlike(this.name, this.facts | software, {name: theirs}, keys)
         facts = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
         changes = []
         if measured and this.name in results.facts:
@@ -37,7 +40,7 @@ def enrol(
                 for each in differences(this.facts, facts, _SETTINGS)
             ]
             facts["notices"] = list(dict.fromkeys([*facts.get("notices", []), *changes]))
-        folder.store(folder.host(this.name) / "facts.json", facts)
+        folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
     left = [
         s.round for s in starts_left(plan, results.measurements, hosts, retry_failed) if s.host == this.name
     ]
@@ -45,6 +48,19 @@ def enrol(
     # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
     rounds = {*left, *range(max(limits.min + 1, min(left)), limits.max + 1)} if left else set()
     return {"rounds": sorted(rounds), "notices": changes + results.problems}
+
+
+def _software(plan: Plan, host: Host) -> Json:
+    """What each label is on this host. Two compilations of one source differ, so those go by version."""
+    matrix, found = plan.matrix, {"sysbench": host.sysbench["version"]}
+    for name, build in host.builds.items():
+        found[f"build {name}"] = build[
+            "version" if matrix.builds[name].source in ("git", "url") else "sha256"
+        ]
+    for name, library in host.allocators.items():
+        is_compiled = matrix.allocator(name).source in ("vendor", "url")
+        found[f"allocator {name}"] = str(library["version" if is_compiled else "sha256"])
+    return found
 
 
 def _refuse_changed_software(host: Host, measured: list[Measurement]) -> None:

@@ -29,6 +29,11 @@ def loads(study: Json, host: Json, present: Json, check_mode: bool) -> Json:
     plan, missing = plan_of(study), []
     if check_mode and not ({*plan.builds} <= {*host["builds"]} and host["sysbench"]):
         return {"changed": True, "loads": []}
+    version, distribution = host["sysbench"]["version"], plan.matrix.dataset.distribution
+    if distribution == ("zipfian" if version.startswith("1.0") else "special"):
+        raise LabError(
+            f"sysbench {version} has no `distribution: {distribution}`; choose another, or another sysbench"
+        )
     jobs = Jobs(plan, host_of(host), study["lease"]["id"])
     for data in DataSets(plan).all:
         loaded = present.get(data.key, {}).get("loaded") or {}

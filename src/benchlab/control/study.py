@@ -8,9 +8,10 @@ from benchlab.errors import BadInputError
 from benchlab.host.lab import Json
 from benchlab.matrix.schema import Matrix
 from benchlab.naming import slug
-from benchlab.plan.growth import refuse_changed_meaning
+from benchlab.plan.growth import refuse_changed_meaning, side_effects
 from benchlab.plan.host import Host
 from benchlab.plan.load import load_plan
+from benchlab.plan.schedule import starts_left
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.plan.warnings import warnings
 from benchlab.results import owner
@@ -37,6 +38,7 @@ def open_study(
         "description": f"`benchlab {purpose}` of {name!r}",
         "gives_way": purpose == "provision",
     }
+    notices = warnings(plan)
     if purpose == "run" and not check_mode:
         folder.create(name)
         with folder.locked():
@@ -44,6 +46,8 @@ def open_study(
             refuse_changed_meaning(plan, folder)
             # Each task runs in a child of ansible-playbook.
             owner.take(folder, name, os.getppid())
+            if (stored := folder.matrix()) and folder.hosts():
+                notices += side_effects(Plan(stored), plan)
             folder.store_matrix(plan.matrix)
         lease |= {
             "id": folder.study()["id"],
@@ -56,7 +60,7 @@ def open_study(
         "profile": plan.matrix.profile,
         "folder": str(folder.path),
         "lease": lease,
-        "notices": warnings(plan),
+        "notices": notices,
     }
 
 
@@ -72,16 +76,23 @@ def host_of(described: Json) -> Host:
     return Host(**{**described, "port": int(described["port"])})
 
 
-def shortfall(plan: Plan, study: Study) -> str | None:
+def shortfall(plan: Plan, study: Study, hosts: list[str]) -> str | None:
     """Why the run counts as failed, if it does."""
     planned = {cell_key(cell) for cell in plan.cells}
-    statuses = [m.status for m in study.measurements if cell_key(m.cell) in planned]
+    if plan.matrix.hosts == "spread":
+        hosts = list({*hosts, *(m.host for m in study.measurements)})
+    statuses = [m.status for m in study.measurements if cell_key(m.cell) in planned and m.host in hosts]
     if troubled := sum(status.is_trouble for status in statuses):
-        return f"{troubled} of {len(statuses)} measurements are neither ok nor skipped"
+        return f"{troubled} of {len(statuses)} measurements went wrong; --retry-failed takes them again"
+    # Adaptive rounds on spread hosts stop on what each host knew then, which may differ from now.
+    last = plan.matrix.rounds.min if plan.matrix.hosts == "spread" else plan.matrix.rounds.max
+    if left := [start for start in starts_left(plan, study.measurements, hosts) if start.round <= last]:
+        missing = sum(len(start.variant.clients) for start in left)
+        return f"{missing} measurements are missing, first in round {left[0].round} on {left[0].host}"
     return None if Status.OK in statuses else "no measurement is ok"
 
 
-def close_study(study: Json) -> Json:
+def close_study(study: Json, hosts: list[str]) -> Json:
     # Plotly and SciPy take a second to import, which only this step should pay.
     from benchlab.report.html import write_report
 
@@ -90,6 +101,6 @@ def close_study(study: Json) -> Json:
     if results.measurements:
         write_report(results, folder.report_file)
     owner.give_up(folder)
-    if problem := shortfall(plan_of(study), results):
-        return {"failed": True, "msg": f"{problem}; see `benchlab report {folder.path}`", "is_outcome": True}
+    if problem := shortfall(plan_of(study), results, hosts):
+        return {"failed": True, "msg": f"{folder.path}: {problem}", "is_outcome": True}
     return {}

@@ -26,10 +26,14 @@ def holder(lab: Lab) -> Json | None:
 
 def refuse_if_taken(lab: Lab, wanted: Json) -> None:
     current = holder(lab)
-    if not current or current["id"] == wanted["id"]:
+    if not current:
         return
-    # An interrupted `provision` has nothing to come back for.
-    if current["gives_way"] and not processes.running(lab, processes.WORKER):
+    if current["gives_way"]:
+        # An interrupted `provision` has nothing to come back for.
+        if not processes.running(lab, processes.WORKER):
+            return
+    # A copy of a results folder has the same id, but the description names the folder.
+    elif (current["id"], current["description"]) == (wanted["id"], wanted["description"]):
         return
     raise HostError(
         f"the host is in use by {current['description']}, since {current['since']}. "

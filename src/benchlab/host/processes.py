@@ -13,7 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .lab import HostError, Lab, read_json, write_json
+from .lab import HostError, Json, Lab, read_json, write_json
+from .module import Verb
 
 WORKER = "worker"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -99,8 +100,20 @@ def end(lab: Lab, role: str) -> bool:
             (os.killpg if os.getpgid(pid) == pid else os.kill)(pid, signal.SIGKILL)
         if not wait_for_exit(lab, role, _SECONDS_TO_DIE):
             raise HostError(f"the lab's {role} (process {pid}) does not end; the disk may be hung")
+    elif recorded := read_json(_record_file(lab, role)):
+        _end_orphans(lab, recorded["pid"])
     _record_file(lab, role).unlink(missing_ok=True)
     return pid is not None
+
+
+def _end_orphans(lab: Lab, group: int) -> None:
+    """What a process that has ended left in its group. The id may be another's by now, hence the folder."""
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(ProcessLookupError, FileNotFoundError, PermissionError):
+            if os.getpgid(int(entry.name)) == group and (entry / "cwd").readlink().is_relative_to(
+                lab.root.resolve()
+            ):
+                os.kill(int(entry.name), signal.SIGKILL)
 
 
 def end_children(lab: Lab) -> bool:
@@ -118,9 +131,23 @@ def work_lock(lab: Lab) -> Iterator[None]:
 
 @contextlib.contextmanager
 def working(lab: Lab) -> Iterator[None]:
-    """Be the process that `stop` ends first."""
+    """Be the process that `stop` ends first, along with the copy or compiler that it may be running."""
+    if os.getpgrp() != os.getpid():
+        os.setpgid(0, 0)
     record(lab, WORKER, os.getpid())
     try:
         yield
     finally:
         _record_file(lab, WORKER).unlink(missing_ok=True)
+
+
+def as_worker(verb: Verb) -> Verb:
+    """For a long verb, which must never overlap a measurement."""
+
+    def locked(lab: Lab, **given: Any) -> Json:
+        if lab.check_mode or not lab.state.exists():
+            return verb(lab, **given)
+        with work_lock(lab), working(lab):
+            return verb(lab, **given)
+
+    return locked

@@ -95,7 +95,7 @@ def parse(data: bytes, source: str) -> Document:
         _refuse_deep_nesting(data, source)
         root = yaml.compose(data, yaml.CSafeLoader)
     except yaml.MarkedYAMLError as error:
-        raise BadInputError(_broken_yaml(error, source)) from error
+        raise BadInputError(_broken_yaml(error, data, source)) from error
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise BadInputError(f"{source}:{line}: {error.reason}; save the file as plain UTF-8 text") from error
@@ -103,10 +103,13 @@ def parse(data: bytes, source: str) -> Document:
     return document
 
 
-def _broken_yaml(error: yaml.MarkedYAMLError, source: str) -> str:
+def _broken_yaml(error: yaml.MarkedYAMLError, data: bytes, source: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
     mend = "Check the brackets and quotes, and indent with spaces, not tabs"
+    if (position := data.find("\N{NO-BREAK SPACE}".encode())) >= 0:
+        where = data.count(b"\n", 0, position) + 1
+        mend = f"Line {where} has a no-break space, as text pasted from a web page may; type a plain one"
     return f"{source}:{line}: broken YAML: {error.problem}{context}. {mend}"
 
 

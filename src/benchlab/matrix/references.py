@@ -1,5 +1,6 @@
 """Checks that the parts of a matrix agree, and spells out its workloads."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -78,7 +79,7 @@ def _spelled_out(matrix: Matrix, by_axis: dict[str, list[str]], path: KeyPath) -
 def _with_files(name: str, own: OwnWorkload, folder: Path) -> OwnWorkload:
     files = dict(own.files)
     for key, written in (("script", own.script), *(("include", other) for other in own.include)):
-        file = folder / Path(written).expanduser()
+        file = folder / os.path.expanduser(written)  # noqa: PTH111 - Path raises on ~nobody
         try:
             if file.name not in own.files:
                 if file.stat().st_size > MAX_BYTES:

@@ -1,5 +1,6 @@
 """The keys of a matrix. Dumping a `Matrix` gives a matrix that reads back the same."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -11,6 +12,12 @@ from benchlab.matrix.software import LIBRARIES, Allocator, Build
 
 DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
 DEFAULT_DURATION = 60
+# sysbench takes the last of a repeated option, so these would silently change what a cell measures.
+_LAB_CLIENT_OPTIONS = re.compile(
+    r"(num-)?threads|(max-|warmup-)?time|events|max-requests|(tx-)?rate|rand-(type|seed)|db-(driver|ps-mode)"
+    r"|mysql-(host|port|socket|user|password|db|ssl.*|dry-run)|report-.*|histogram|percentile|verbosity"
+    r"|config-file|forced-shutdown"
+)
 
 AxisLists = Annotated[dict[str, list[str]], BeforeValidator(axes.value_lists)]
 
@@ -28,6 +35,14 @@ class OwnWorkload(Section):
     prepare: Switch | None = None
     # The text of `script` and `include` by file name, filled in on loading.
     files: dict[Annotated[str, Field(pattern=r"^[^/.][^/]*$")], str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _leaves_the_run_to_the_lab(self) -> Self:
+        for name in self.options:
+            if _LAB_CLIENT_OPTIONS.fullmatch(name.replace("_", "-").lower()):
+                mend = "use the matrix's own keys: axes.threads, duration, events, dataset or client"
+                raise MistakeError(f"the lab sets sysbench's --{name}; {mend}", "options", name)
+        return self
 
 
 class Config(Section):

@@ -2,7 +2,7 @@
 
 import re
 
-from benchlab.host.option_names import variable_name
+from benchlab.host.option_names import is_negated, variable_name
 from benchlab.matrix import units
 from benchlab.matrix.document import Unquoted
 from benchlab.matrix.mistakes import MistakeError
@@ -30,6 +30,7 @@ _RESERVED = {
         _OUTSIDE_SNAPSHOT,
     ),
 }
+_FILE_NAMES = ("log_bin", "log_bin_index", "innodb_data_file_path", "innodb_temp_data_file_path")
 _SIZES = ("innodb_buffer_pool_size", "rocksdb_block_cache_size", "innodb_buffer_pool_chunk_size")
 
 
@@ -62,7 +63,13 @@ def option_value(name: str, written: object) -> str:
             value = value.replace("_", "")
         elif re.fullmatch(r"\d+(_\d+)*(\.\d+)? ?[kmgt](i?b)?", value, re.IGNORECASE):
             value = units.size_text(units.size(value))
-    if name == "log_bin" and value.upper() in ("OFF", "0"):
+    if variable_name(name) in _FILE_NAMES and "/" in value:
+        raise ValueError(f"{name} takes no path here: {_OUTSIDE_SNAPSHOT}")
+    if (
+        variable_name(name) == "log_bin"
+        and not is_negated(name)
+        and value.lower() in ("off", "false", "no", "0")
+    ):
         raise ValueError(
             f"log_bin takes a file name, so this would turn the binary log on, in files named {value}. "
             "It is off unless you set log_bin; to compare, use two `configs`"

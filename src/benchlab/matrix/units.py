@@ -42,7 +42,7 @@ def seconds(value: object) -> int:
 
 def share(value: object) -> float:
     """A fraction, from 2% or 0.02."""
-    text = str(value).strip()
+    text = format(Decimal(str(value)), "f") if isinstance(value, float) else str(value).strip()
     amount = _scaled(text, "(%)?", {"": 100, "%": 1}, "a percentage such as 2%") / 100
     if not 0 < amount < 1:
         raise ValueError(

@@ -67,6 +67,7 @@ def run(matrix: Matrix, workload: Workload, threads: int, seconds: int, events: 
         "script": workload.name,
         "arguments": [*(f"--{name}={value}" for name, value in options.items()), "run"],
         "seconds": seconds,
+        "events": events,
         "deadline": seconds * 1.25 + allowance if seconds else None,
         "idle_deadline": None if seconds else allowance,
     }

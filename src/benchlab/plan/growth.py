@@ -1,10 +1,14 @@
 """A matrix may grow into a results folder, but never change what its results mean."""
 
+from functools import cache
+
 from benchlab.errors import BadInputError
-from benchlab.plan import meaning
+from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.plan import meaning, sizing, workloads
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.results.folder import ResultsFolder
-from benchlab.results.reader import measured_cells
+from benchlab.results.model import Measurement, Status
+from benchlab.results.reader import read_study
 
 _MOST_SHOWN = 12
 
@@ -19,7 +23,7 @@ def refuse_changed_meaning(plan: Plan, folder: ResultsFolder) -> None:
         raise BadInputError(
             f"{folder.path} holds {kind}, and the two never mix; choose another folder with --out"
         )
-    differences = _differences(plan, folder)
+    differences = _differences(plan, read_study(folder.path).measurements) if stored else []
     if differences:
         lines = "".join(f"\n  {line}" for line in differences[:_MOST_SHOWN])
         raise BadInputError(
@@ -28,28 +32,24 @@ def refuse_changed_meaning(plan: Plan, folder: ResultsFolder) -> None:
         )
 
 
-def _differences(plan: Plan, folder: ResultsFolder) -> list[str]:
-    matrix = plan.matrix
+def _differences(plan: Plan, measurements: list[Measurement]) -> list[str]:
+    """Only what is `ok` has a meaning to keep; the rest is taken again if its meaning changes."""
     variants = {cell_key(variant.axes): variant for variant in plan.variants}
+    meaning_now = cache(lambda key, workload: meaning.of_cell(plan.matrix, variants[key], workload))
     differences: dict[str, None] = {}
     measured: dict[str, dict[str, None]] = {}
     kept = False
-    for job, cells in measured_cells(folder):
-        variant = variants.get(cell_key(job["axes"]))
-        kept = kept or variant is not None
-        pairs = [
-            (cell["meaning"], meaning.of_workload(matrix, cell["axes"]["workload"]))
-            for cell in cells
-            if cell["axes"]["workload"] in plan.workloads
-        ]
-        if variant:
-            pairs.append((job["meaning"], meaning.of_variant(matrix, variant)))
-        for old, new in pairs:
-            for key in sorted({*old, *new}):
-                if old.get(key) != new.get(key):
-                    differences[f"{key}: was {old.get(key, 'unset')}, now {new.get(key, 'unset')}"] = None
-        for axis, value in job["axes"].items():
+    for m in (m for m in measurements if m.status is Status.OK):
+        axes = {axis: value for axis, value in m.cell.items() if axis not in CLIENT_AXES}
+        for axis, value in axes.items():
             measured.setdefault(axis, {})[value] = None
+        if cell_key(axes) in variants:
+            kept = True
+            old, new = m.meaning, meaning_now(cell_key(axes), m.cell["workload"])
+            is_dropped = m.cell["workload"] not in plan.workloads
+            for key in sorted({*old, *new}):
+                if old.get(key) != new.get(key) and not (is_dropped and key.startswith("workloads.")):
+                    differences[f"{key}: was {old.get(key, 'unset')}, now {new.get(key, 'unset')}"] = None
     if measured and not kept:
         return _replaced_axes(plan, measured) or ["none of the variants measured there is in the matrix"]
     return list(differences)
@@ -64,3 +64,26 @@ def _replaced_axes(plan: Plan, measured: dict[str, dict[str, None]]) -> list[str
         for axis in axes
         if set(measured.get(axis, ())).isdisjoint(plan.values(axis))
     ]
+
+
+def side_effects(old: Plan, new: Plan) -> list[str]:
+    """How growth changes the conditions of the cells that were there, in the rounds still to come."""
+    limits, before = sizing.limits(new), sizing.limits(old)
+    resized = [name for name, limit in limits.items() if limit.value != before[name].value]
+    writers, earlier = _writers_before(new), _writers_before(old)
+    aged = [name for name in earlier if writers.get(name, earlier[name]) != earlier[name]]
+    names = [[schema.name for schema in workloads.schemas(plan, "innodb")] for plan in (old, new)]
+    changes = [
+        f"the lab now sizes {', '.join(resized)} differently" if resized else "",
+        f"other writes now come before {', '.join(aged)} in each start" if aged else "",
+        "the data set now has other schemas" if names[0] != names[1] else "",
+    ]
+    return [f"{change}, so new rounds are not quite like the earlier ones" for change in changes if change]
+
+
+def _writers_before(plan: Plan) -> dict[str, list[str]]:
+    writers = [name for name in plan.workloads if workloads.workload(plan.matrix, name).writes]
+    return {
+        name: [writer for writer in writers if writer in plan.workloads[:position]]
+        for position, name in enumerate(plan.workloads)
+    }

@@ -52,3 +52,7 @@ def of_workload(matrix: Matrix, name: str) -> Meaning:
         return {}
     files = {file: f"text {digest(text)}" for file, text in own.files.items()}
     return _flat(f"workloads.{name}", {**own.model_dump(), "files": files})
+
+
+def of_cell(matrix: Matrix, variant: Variant, workload: str) -> Meaning:
+    return of_variant(matrix, variant) | of_workload(matrix, workload)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from benchlab.naming import digest
+from benchlab.plan import meaning
 from benchlab.plan.variants import Plan, Variant, cell_key
-from benchlab.results.model import Measurement
+from benchlab.results.model import Measurement, Status
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,16 @@ def starts_left(
     first_round: int = 1,
 ) -> list[Start]:
     """Host by host, in the order in which they run. Adaptive rounds count until they are known to stop."""
-    done = {
-        (m.host, m.round, cell_key(m.cell))
-        for m in measurements
-        if not m.retake and not (retry_failed and m.status.is_trouble)
-    }
+    variants = {cell_key(cell): variant for variant in plan.variants for cell in variant.cells}
+
+    def stands(m: Measurement) -> bool:
+        if m.status is Status.OK or cell_key(m.cell) not in variants:
+            return True
+        now = meaning.of_cell(plan.matrix, variants[cell_key(m.cell)], m.cell["workload"])
+        was_mended = bool(m.meaning) and m.meaning != now
+        return not (m.retake or was_mended or (retry_failed and m.status.is_trouble))
+
+    done = {(m.host, m.round, cell_key(m.cell)) for m in measurements if stands(m)}
     starts = []
     for host in hosts:
         pooled = [m for m in measurements if m.host == host or plan.matrix.hosts == "spread"]

@@ -16,6 +16,7 @@ from benchlab.results.sysbench_log import SysbenchRun, parse_runs
 
 # What reading a damaged file can raise.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+_LEAST_SHARE_OF_PLAN = 0.95
 
 
 class DamagedFileError(Exception):
@@ -100,7 +101,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         else None
     )
     metrics = usage.memory_metrics() if usage else {}
-    status, reason, run = _status(job, result, folder)
+    status, reason, run = _status(job, cell, result, folder)
     found: list[Doubt] = []
     if status is Status.OK and run and usage:
         pool = int(evidence["variables"][POOL_OPTIONS[job["server"]["engine"]]])  # type: ignore[index]
@@ -119,6 +120,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         status=status,
         reason=reason,
         implied=job["implied"],
+        meaning=job["meaning"] | cell["meaning"] if cell["meaning"] else job["meaning"],
         metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
         notes=_notes(job, result, evidence),
         doubts=tuple(found),
@@ -128,7 +130,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
     )
 
 
-def _status(job: Json, result: Json, folder: Path) -> tuple[Status, str, SysbenchRun | None]:
+def _status(job: Json, cell: Json, result: Json, folder: Path) -> tuple[Status, str, SysbenchRun | None]:
     if "status" in result:
         return Status(result["status"]), result["reason"], None
     if mismatch := mismatches(_proof(job, result)):
@@ -147,7 +149,21 @@ def _status(job: Json, result: Json, folder: Path) -> tuple[Status, str, Sysbenc
         return Status.FAILED, f"sysbench printed no summary: {said or 'nothing at all'}", None
     if run.failure:
         return Status.FAILED, run.failure, None
+    if unlike := _unlike_the_plan(run, cell):
+        return Status.INVALID, unlike, None
     return Status.OK, "", run
+
+
+def _unlike_the_plan(run: SysbenchRun, cell: Json) -> str | None:
+    """A script can end its run early, and sysbench then prints an ordinary summary."""
+    threads, seconds, events = int(cell["axes"]["threads"]), cell["run"]["seconds"], cell["run"]["events"]
+    if run.threads != threads:
+        return f"sysbench ran {run.threads} threads, not {threads}"
+    if (run.seconds or 0) < _LEAST_SHARE_OF_PLAN * seconds:
+        return f"sysbench ended after {run.seconds} s of the {seconds} s asked for"
+    if (run.events or 0) < _LEAST_SHARE_OF_PLAN * events:
+        return f"sysbench ended after {run.events} of the {events} events asked for"
+    return None
 
 
 def _allocator_share(job: Json, folder: Path) -> dict[str, float]:

@@ -82,6 +82,7 @@ class Measurement:
     notes: Mapping[str, str] = field(default_factory=dict)  # allocator_loaded, server_version and the like
     doubts: tuple[Doubt, ...] = ()
     proven: bool = True  # False for imported logs
+    meaning: Mapping[str, str] = field(default_factory=dict)  # see plan.meaning
     began: float | None = None  # seconds since the epoch, on its host; None for imported logs
     retake: bool = False  # it failed for want of data, so the next run takes it again
     details: Details = field(default_factory=Details, compare=False)

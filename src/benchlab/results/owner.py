@@ -16,7 +16,10 @@ _CLOCK_SLACK_SECONDS = 5
 
 def owner(folder: ResultsFolder) -> Json | None:
     """The run that is writing there now. One that died leaves its file behind, but owns nothing."""
-    recorded: Json | None = read_json(folder.path / _FILE)
+    try:
+        recorded: Json | None = read_json(folder.path / _FILE)
+    except ValueError:  # emptied by a power cut, which its writer did not survive either
+        return None
     if not recorded or recorded["machine"] != socket.gethostname():
         return None
     try:

@@ -1,6 +1,5 @@
 """Reads a results folder. A damaged file is named, and the rest is still read."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from benchlab.host.lab import Json
@@ -69,15 +68,3 @@ def _job_and_cells(attempt: Path) -> tuple[Json, list[Json]]:
         return job, [cell for cell in job["cells"] if (attempt / "cells" / cell["folder"]).is_dir()]
     except DAMAGE as error:
         raise DamagedFileError(attempt / "job.json", repr(error)) from error
-
-
-def measured_cells(folder: ResultsFolder) -> Iterator[tuple[Json, list[Json]]]:
-    """Each job whose results count, with the cells that it measured."""
-    for host_folder in folder.hosts():
-        for attempt in attempts_in(host_folder):
-            try:
-                job, cells = _job_and_cells(attempt)
-                if cells and not load(attempt / "cells" / cells[0]["folder"] / "result.json").get("retake"):
-                    yield job, cells
-            except DamagedFileError:
-                continue  # `read_study` names it, and its cells are measured again

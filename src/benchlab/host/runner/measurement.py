@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -17,6 +18,7 @@ from .server import Server
 from .sysbench import Sysbench, Watcher
 
 _PROFILER = "perf"
+_WRITES = re.compile(r"Com_(insert|update|delete|replace|load|truncate|(create|alter|drop|rename)_)")
 
 
 class Measurement:
@@ -27,15 +29,25 @@ class Measurement:
         self._tls_cipher = tls_cipher
         self._sysbench = Sysbench(server.lab, job["client"])
         self.result: Json = {}
-        self.ran = False
+        self._ran = False
         self.last_rss: int | None = None
+
+    @property
+    def wrote(self) -> bool:
+        """By the server's counters too, since a user's script may write though it says that it does not."""
+        counted = any(_WRITES.match(name) for name in self.result.get("status_changes", ()))
+        return self._ran and (self._cell["writes"] or counted)
+
+    @property
+    def needs_restore(self) -> bool:
+        return self.wrote and (self._cell["changes_row_count"] or not self._cell["writes"])
 
     def take(self) -> None:
         self.result["thp"] = facts.gather(self._server.lab.datasets)["thp"]
         self.result["before"] = evidence.observe(self._server, self._job, self._tls_cipher)
         if mismatches(checks(self._job, self.result["before"])):
             return
-        self.ran = True
+        self._ran = True
         if self._cell["warmup"]:
             self._sampled(self._cell["warmup"], "warmup.log", None)
         with self._server.session() as query:

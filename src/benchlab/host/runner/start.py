@@ -87,22 +87,20 @@ class Attempt:
                 self._server.kill()
 
     def _measure_on_server(self, cells: list[Json]) -> None:
-        previous: Json = {}
+        previous: Measurement | None = None
         while cells:
             began = time.time()
             self._announce(cells, began)
-            if not previous or previous["changes_row_count"]:
+            if not previous or previous.needs_restore:
                 try:
                     self._launch()
                 except FAILURES as error:
                     self._record_all(cells, self._explain(error))
                     return
-            must_settle = bool(previous) and previous["writes"] and not previous["changes_row_count"]
-            cell = cells.pop(0)
-            taken = self._take(cell, must_settle, began)
-            if "status" in taken.result:
+            must_settle = previous is not None and previous.wrote and not previous.needs_restore
+            previous = self._take(cells.pop(0), must_settle, began)
+            if "status" in previous.result:
                 return
-            previous = cell if taken.ran else {"writes": False, "changes_row_count": False}
         # Changed data is restored anyway, so a slow shutdown would only waste the lab's time.
         if not self._wrote:
             with contextlib.suppress(*FAILURES):  # the data then counts as changed
@@ -132,7 +130,7 @@ class Attempt:
             measurement.result.update(self._explain(error))
             if measurement.result["status"] == "oom" and measurement.last_rss:
                 measurement.result["reason"] += f"; its last RSS was {measurement.last_rss >> 20} MiB"
-        self._wrote = self._wrote or (measurement.ran and cell["writes"])
+        self._wrote = self._wrote or measurement.wrote
         self._record(cell, {**measurement.result, "began": began, "took_seconds": time.time() - began})
         return measurement
 
