@@ -41,9 +41,10 @@ def test_intervals_are_those_of_the_paired_and_of_welchs_test():
     new, old = [math.log(v) for v in NEW], [math.log(v) for v in OLD]
     paired = difference(dict(enumerate(new)), dict(enumerate(old))).bounds(0.05)
     assert paired == pytest.approx([math.exp(v) for v in stats.ttest_rel(new, old).confidence_interval()])
-    apart = difference(dict(enumerate(new[:3], 10)), dict(enumerate(old))).bounds(0.05)
-    welch = stats.ttest_ind(new[:3], old, equal_var=False).confidence_interval()
+    apart = difference(dict(enumerate(new, 10)), dict(enumerate(old))).bounds(0.05)
+    welch = stats.ttest_ind(new, old, equal_var=False).confidence_interval()
     assert apart == pytest.approx([math.exp(v) for v in welch])
+    assert difference(dict(enumerate(new[:3], 10)), dict(enumerate(old))).freedom == 2
 
 
 @pytest.mark.parametrize(
@@ -148,6 +149,69 @@ def test_a_damaged_file_keeps_the_gate_shut():
     assert "cell.json" in outcome.warnings[-1]
 
 
+def test_an_unfinished_study_never_passes_but_can_fail():
+    def early(factor):
+        return changed(simulate(UPGRADE, new_by(factor)), lambda m: m.round > 4, lambda m: None)
+
+    outcome = compare_within(early(1))
+    assert (verdicts(outcome), outcome.ruling().gate) == (["same"] * 2, Gate.UNSURE)
+    assert "8 of its measurements left" in outcome.warnings[0]
+    assert "unfinished" in answer(outcome)
+    assert gate_sentence(outcome, outcome.ruling()) == "Gate undecided: the study is unfinished."
+    assert compare_within(early(0.5)).ruling().gate is Gate.FAILED
+    for studies in ((early(1), simulate(UPGRADE)), (simulate(UPGRADE), early(1))):
+        assert compare_studies(*studies).ruling().gate is Gate.UNSURE
+
+
+@pytest.mark.parametrize(
+    ("hosts", "taken", "noise", "finished"),
+    [
+        ("each", [1, 2, 3], 0.0003, True),
+        ("each", [1, 2], 0.0003, False),
+        ("each", [1, 2, 3], 0.05, False),
+        ("spread", [1, 2, 3], 0.0003, True),
+        ("spread", [1, 3, 5], 0.0003, False),
+        ("spread", [1, 2, 3, 4], 0.05, False),
+        ("spread", range(1, 13), 0.05, True),
+        ("spread", [1, 2, 3, 5, 7, 9], 0.004, True),  # one host stopped before round 3 arrived
+    ],
+)
+def test_an_adaptive_study_is_finished_once_it_is_precise(hosts, taken, noise, finished):
+    study = simulate(make_matrix(hosts=hosts, rounds={"min": 3, "max": 12, "precision": "2%"}), noise=noise)
+    study = changed(study, lambda m: m.round not in taken, lambda m: None)
+    if hosts == "spread":
+        study = changed(study, lambda m: m.round % 2 == 0, lambda m: replace(m, host="db2"))
+    assert (compare_within(study).left == 0) == finished
+
+
+@pytest.mark.parametrize(
+    ("late", "cells"),
+    [
+        (lambda m: False, 0),
+        (lambda m: m.round == 2, 0),
+        (is_new, 2),
+        (lambda m: not is_new(m), 2),
+        (lambda m: is_new_at_8(m) and m.round == 2, 1),
+    ],
+)
+def test_rounds_that_did_not_alternate_get_the_drift_warning(late, cells):
+    def timed(m):
+        return replace(m, began=10 * m.round + (is_new(m) + m.round) % 2 + 1000 * late(m))
+
+    warnings = compare_within(changed(simulate(UPGRADE), bool, timed)).warnings
+    assert len(warnings) == bool(cells)
+    assert all(f"{cells} of 2 cells did not take turns" in text and "drifts" in text for text in warnings)
+
+
+def test_the_answer_and_the_gate_count_the_cells_that_were_not_compared():
+    exclude = [{"build": "old", "threads": [8, 64]}]
+    outcome = compare_within(simulate(make_matrix(rounds=6, axes={"threads": [1, 8, 64]}, exclude=exclude)))
+    assert answer(outcome).endswith("2 of 3 cells were not compared.")
+    assert gate_sentence(outcome, outcome.ruling()) == (
+        "Gate passed: every compared cell rules out a loss of over 3%. 2 of 3 cells were not compared."
+    )
+
+
 def test_costs_gate_only_when_asked_and_an_unknown_one_never_passes():
     study = with_everything(simulate(UPGRADE), rss=lambda cell: new_by(1.5)(cell) * 300 * MIB)
     outcome = compare_within(study)
@@ -176,6 +240,14 @@ def test_two_studies_of_several_builds_match_by_name_or_ask():
     with pytest.raises(BadInputError, match="--baseline build=old --candidate build=next"):
         compare_studies(before, one_build("next"))
     assert verdicts(compare_studies(before, one_build("next"), {"build": "new"})) == ["slower"] * 2
+
+
+def test_a_build_that_only_the_new_study_has_is_not_passed_over():
+    before, after = one_build("old"), simulate(UPGRADE, new_by(0.5), seed=2)
+    with pytest.raises(BadInputError, match="--baseline build=old --candidate build=new"):
+        compare_studies(before, after)
+    assert verdicts(compare_studies(before, after, {"build": "old"})) == ["same"] * 2 + ["slower"] * 2
+    assert compare_studies(before, after, {}, {"build": "old"}).ruling().gate is Gate.PASSED
 
 
 def test_a_cell_missing_from_the_new_study_fails_and_an_added_one_does_not():
@@ -208,6 +280,24 @@ def test_whatever_else_differs_between_studies_is_warned_of():
         "buffer_pool: unset against 1G",
     ):
         assert words in "\n".join(outcome.warnings)
+
+
+@pytest.mark.parametrize("fact", ["swappiness", "numa_balancing", "thp_defrag", "mount_options"])
+def test_a_changed_host_setting_is_warned_of(fact):
+    old, new = (replace(one_build("a"), facts={"db1": {fact: value}}) for value in (0, 1))
+    assert compare_studies(old, new).warnings[1:] == [f"The sides differ in {fact}: 0 against 1."]
+
+
+def test_two_versions_of_an_allocator_are_warned_of_only_under_one_name():
+    def of(allocator, version):
+        study = one_build("a", axes={"allocator": allocator})
+        return changed(study, bool, lambda m: replace(m, notes={"allocator_version": version}))
+
+    old = of("jemalloc", "5.2.1")
+    assert compare_studies(old, of("jemalloc", "5.3.0")).warnings[1:] == [
+        "The sides differ in the version of jemalloc: 5.2.1 against 5.3.0."
+    ]
+    assert compare_studies(old, of("tcmalloc", "2.10"), {"allocator": "jemalloc"}).warnings[1:] == []
 
 
 def test_changed_server_variables_are_listed_both_ways():

@@ -72,6 +72,22 @@ def test_the_summary_fits_80_columns_with_every_figure_whole():
             assert re.search(".*".join(map(re.escape, figures)), summary(study, width))
 
 
+def test_figures_beside_a_ratio_come_from_its_rounds():
+    even = simulate(make_matrix(rounds={"min": 3, "max": 12, "precision": "2%"}), noise=0)
+    study = changed(
+        even, lambda m: m.round > 3, lambda m: m.cell["build"] == "old" and replace(m, metrics={"qps": 8500})
+    )
+    outcome = compare_within(study)
+    (row,) = report_chapters(outcome, Names(outcome))["Intervals"][0].rows
+    assert row.cells[:4] == ["new", "10,000", "10,000", "+0.0%"]
+    assert re.search(
+        r"old +8,852 .*\n old \(shared rounds\) +10,000 .*\n new +10,000 +\+0\.0%", summary(study, 120)
+    )
+    assert "to the highest. The variants have unequal rounds" in html.render(outcome)
+    assert "unequal rounds" not in html.render(compare_within(even))
+    assert "shared rounds" not in summary(even, 120)
+
+
 def test_the_summary_shows_trouble_doubts_and_retries():
     study = changed(
         allocators(), lambda m: m.cell["allocator"] == "tcmalloc", ended("oom", "killed \x1b[2J[bold]")

@@ -1,71 +1,108 @@
 """The promises of docs/method.md, on seeded made-up studies. `pytest -s` prints the rates."""
 
 import math
-import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from benchlab.plan.variants import Plan
-from benchlab.stats.adaptive import looks, variants_to_measure
+from benchlab.stats.adaptive import variants_to_measure
 from benchlab.stats.cells import gather
 from benchlab.stats.gate import Gate, rule
+from benchlab.stats.intervals import difference
 from benchlab.stats.pairing import pairs_within
-from benchlab.stats.verdicts import LATENCY, QPS, cell_table, variant_table
+from benchlab.stats.verdicts import LATENCY, QPS, Looks, cell_table, variant_table
+from tests.support.many_studies import Judged, judge
 from tests.support.studies import make_matrix, measure, simulate
 
 BASELINE = {"build": "old"}
+THREE_BUILDS = ("old", "a", "b")
 EIGHT_CELLS = {"workload": ["read-only", "read-write"], "threads": [1, 2, 4, 8]}
+BATCHES, BATCH = 20, 10_000
+CHECKED = 150
 
 
-def table(matrix, measurements, metric=QPS):
-    return cell_table(pairs_within(gather(measurements), BASELINE), metric, 0.03, looks(matrix))
+def tables(matrix, measurements, metric=QPS):
+    looks = Looks.of(matrix)
+    cells = cell_table(pairs_within(gather(measurements), BASELINE), metric, 0.03, looks)
+    return cells, variant_table(cells, BASELINE, 0.03, looks)
 
 
-def alarm(rows):
-    return any(row.verdict in ("faster", "slower") for row in rows)
+def passes(cells, headlines):
+    return rule(cells, headlines, False, False).gate is Gate.PASSED
+
+
+def alarms(rows):
+    return [{"faster": 1, "slower": -1}.get(row.verdict, 0) for row in rows]
 
 
 def rate(name, outcomes):
-    share = sum(outcomes) / len(outcomes)
-    print(f"\n{name}: {share:.1%} of {len(outcomes)}")
-    return share
+    print(f"\n{name}: {np.mean(outcomes):.2%} of {len(outcomes):,}")
+    return np.mean(outcomes)
 
 
-def within_chance(limit, trials):
-    """For a true rate at the limit: what a simulation of this size stays under 99 times in 100."""
-    return limit + 2.33 * math.sqrt(limit * (1 - limit) / trials)
+def run(matrix, cells, logs):
+    """The measurements that the product would take, given what each would yield."""
+    measurements = []
+    for number, by_cell in enumerate(np.exp(logs.reshape(len(cells), -1).T).tolist(), 1):
+        needs = variants_to_measure(matrix, BASELINE, measurements, number)
+        new = [measure(cell, number, qps) for cell, qps in zip(cells, by_cell, strict=True) if needs(cell)]
+        if not new:
+            break
+        measurements += new
+    return measurements
 
 
-def first_cell(factor):
-    return lambda c: factor if (c["build"], c["workload"], c["threads"]) == ("new", "read-only", "1") else 1
+def many(matrix, noise, factor=1):
+    """`factor` is the true ratio in the first cell. The first studies also go through the product."""
+    chance, cells, batches = np.random.default_rng(0), Plan(matrix).cells, []
+    shape = (BATCH, len(matrix.builds), len(cells) // len(matrix.builds), matrix.rounds.max)
+    for _ in range(BATCHES):
+        drift = chance.normal(0, 0.1, (BATCH, 1, 1, matrix.rounds.max))
+        logs = chance.normal(0, noise, shape) + drift
+        logs[:, 1, 0] += math.log(factor)
+        batches.append(judge(logs, matrix.rounds))
+    for index, passed in enumerate(batches[-1].passed[:CHECKED]):
+        expected = Judged(*(field[index].ravel().tolist() for field in batches[-1]))
+        rows, headlines = tables(matrix, run(matrix, cells, logs[index]))
+        margins = [math.log(row.bounds[1] / row.ratio) for row in (*rows, *headlines)]
+        assert margins == pytest.approx(expected.cell_margins + expected.headline_margins)
+        assert [row.estimate.rounds for row in headlines] == expected.rounds
+        assert (alarms(rows), alarms(headlines)) == (expected.cell_alarms, expected.headline_alarms)
+        assert [row.loss_ruled_out for row in rows] == expected.losses_ruled_out
+        assert passes(rows, headlines) == passed
+    return Judged(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-@pytest.mark.parametrize(("rounds", "noise"), [(3, 0.02), (6, 0.1)])
-def test_identical_variants_seldom_raise_an_alarm(rounds, noise):
-    matrix = make_matrix(("old", "a", "b"), axes={"threads": [1, 2, 4, 8]}, rounds=rounds)
-    tables = [
-        table(matrix, simulate(matrix, noise=noise, seed=s, drift=0.1).measurements) for s in range(1000)
-    ]
-    headlines = [variant_table(rows, BASELINE, 0.03, 1) for rows in tables]
-    # At high noise the threshold hides no alarm, so the true rate is just under 5%.
-    limit = 0.05 if noise < 0.03 else within_chance(0.05, 1000)
-    assert rate(f"alarms in cells, {rounds} rounds at {noise:.0%}", list(map(alarm, tables))) <= limit
-    assert rate("alarms in headlines", list(map(alarm, headlines))) <= limit
+@pytest.mark.parametrize(
+    ("threads", "rounds", "noise"),
+    [
+        ([1, 2, 4, 8], 3, 0.02),
+        ([1, 2, 4, 8], 6, 0.1),
+        ([8], {"min": 2, "max": 10, "precision": "20%"}, 0.08),
+        ([1, 8], {"min": 3, "max": 12, "precision": "20%"}, 0.08),
+    ],
+)
+def test_identical_variants_seldom_raise_an_alarm(threads, rounds, noise):
+    found = many(make_matrix(THREE_BUILDS, axes={"threads": threads}, rounds=rounds), noise)
+    assert (len(np.unique(found.rounds)) > 4) == isinstance(rounds, dict)
+    assert (
+        rate(f"alarms in cells, rounds {rounds} at {noise:.0%}", found.cell_alarms.any(axis=(1, 2))) <= 0.05
+    )
+    assert rate("alarms in headlines", found.headline_alarms.any(axis=(1, 2))) <= 0.05
 
 
-def test_adaptive_rounds_keep_the_promise():
-    matrix = make_matrix(("old", "a", "b"), rounds={"min": 2, "max": 10, "precision": "20%"})
-    cells, alarms, lengths = Plan(matrix).cells, [], set()
-    for seed in range(1000):
-        chance, measurements = random.Random(seed), []
-        for number in range(1, 11):
-            needs = variants_to_measure(matrix, BASELINE, measurements, number)
-            measurements += [measure(c, number, math.exp(chance.gauss(0, 0.08))) for c in cells if needs(c)]
-        alarms.append(alarm(table(matrix, measurements)))
-        lengths.add(measurements[-1].round)
-    assert len(lengths) > 4
-    assert rate("alarms with adaptive rounds", alarms) <= 0.05
+def test_unpaired_sides_of_unequal_length_seldom_raise_an_alarm():
+    def alarm(study):
+        bounds = (
+            difference(dict(enumerate(c[:2])), dict(enumerate(c[2:], 2))).bounds(0.05 / 8) for c in study
+        )
+        return any(low > 1 or high < 1 for low, high in bounds)
+
+    studies = np.random.default_rng(0).normal(0, 0.1, (2000, 8, 12)).tolist()
+    assert rate("alarms with 2 runs against 10", list(map(alarm, studies))) <= 0.05
 
 
 def test_latency_buckets_that_agree_by_chance_raise_no_alarm():
@@ -75,37 +112,51 @@ def test_latency_buckets_that_agree_by_chance_raise_no_alarm():
         value = math.exp(round(math.log(m.metrics["qps"]) / LATENCY.step) * LATENCY.step)
         return replace(m, metrics={LATENCY.name: value})
 
-    studies = [simulate(matrix, noise=0.025, seed=seed) for seed in range(500)]
-    alarms = [alarm(table(matrix, list(map(bucketed, study.measurements)), LATENCY)) for study in studies]
-    assert rate("alarms in p95 latency", alarms) <= 0.05
+    studies = [map(bucketed, simulate(matrix, noise=0.025, seed=seed).measurements) for seed in range(500)]
+    assert (
+        rate("alarms in p95 latency", [any(alarms(tables(matrix, s, LATENCY)[0])) for s in studies]) <= 0.05
+    )
 
 
 def test_a_loss_of_a_tenth_in_one_cell_of_eight_is_found():
-    matrix = make_matrix(axes=EIGHT_CELLS, rounds=6)
-    tables = [
-        table(matrix, simulate(matrix, first_cell(0.9), 0.02, seed).measurements) for seed in range(300)
-    ]
-    assert rate("a 10% loss found", [rows[0].verdict == "slower" for rows in tables]) >= 0.9
-
-
-def passes(matrix, effect, seed):
-    rows = table(matrix, simulate(matrix, effect, 0.02, seed).measurements)
-    return rule(rows, variant_table(rows, BASELINE, 0.03, 1), False, False).gate is Gate.PASSED
+    found = many(make_matrix(axes=EIGHT_CELLS, rounds=6), 0.02, 0.9)
+    assert rate("a 10% loss found", found.cell_alarms[:, 0, 0] < 0) >= 0.9
 
 
 def test_identical_builds_mostly_pass_the_gate():
-    matrix = make_matrix(axes=EIGHT_CELLS, rounds=12)
-    assert rate("identical builds pass", [passes(matrix, first_cell(1), s) for s in range(1000)]) >= 0.7
+    assert rate("identical builds pass", many(make_matrix(axes=EIGHT_CELLS, rounds=12), 0.02).passed) >= 0.7
 
 
-def test_a_loss_of_the_threshold_seldom_passes_the_gate():
-    matrix = make_matrix(axes=EIGHT_CELLS, rounds=12)
-    assert rate("a 3% loss passes", [passes(matrix, first_cell(0.97), s) for s in range(1000)]) <= 0.05
+@pytest.mark.parametrize(
+    ("axes", "rounds", "noise"),
+    [
+        (EIGHT_CELLS, 12, 0.02),
+        ({}, {"min": 3, "max": 12, "precision": "2%"}, 0.0075),
+        ({}, {"min": 3, "max": 12, "precision": "2%"}, 0.02),
+        ({}, {"min": 2, "max": 3, "precision": "5%"}, 0.005),
+    ],
+)
+def test_a_loss_of_the_threshold_seldom_passes_the_gate(axes, rounds, noise):
+    found = many(make_matrix(axes=axes, rounds=rounds), noise, 0.97)
+    assert rate(f"a 3% loss passes, rounds {rounds} at {noise:.2%}", found.passed) <= 0.05
+
+
+def test_a_loss_of_the_threshold_in_a_lone_cell_passes_one_time_in_twenty():
+    """The true rate is the bound itself, so it takes one study from each thousandth of Student's t."""
+    matrix, chance, outcomes = make_matrix(rounds=6), np.random.default_rng(0), []
+    cells = Plan(matrix).cells
+    for t in stats.t.ppf((np.arange(1000) + 0.5) / 1000, 5):
+        old, noise = chance.normal(0, 0.02, (2, 6))
+        new = old + math.log(0.97) + noise - noise.mean() + t * stats.sem(noise)
+        outcomes.append(passes(*tables(matrix, run(matrix, cells, np.array([old, new])))))
+    assert rate("a 3% loss passes, one cell", outcomes) == 0.05
 
 
 @pytest.mark.parametrize("factor", [0.1, 1, 10])
 def test_one_round_never_gives_a_verdict(factor):
     matrix = make_matrix(axes=EIGHT_CELLS, rounds=1)
-    rows = table(matrix, simulate(matrix, lambda c: factor if c["build"] == "new" else 1).measurements)
-    rows += variant_table(rows, BASELINE, 0.03, 1)
-    assert {(row.verdict, row.bounds, row.loss_ruled_out) for row in rows} == {("inconclusive", None, False)}
+    cells, headlines = tables(
+        matrix, simulate(matrix, lambda c: factor if c["build"] == "new" else 1).measurements
+    )
+    found = {(row.verdict, row.bounds, row.loss_ruled_out) for row in cells + headlines}
+    assert found == {("inconclusive", None, False)}

@@ -19,7 +19,8 @@ def answer(outcome: Outcome) -> str:
     if not outcome.pairs:
         best = max(outcome.cells, key=lambda cell: cell.typical("qps") or 0)
         peak = figure("qps", best.typical("qps"))
-        return f"Nothing is compared. Throughput peaks at {peak} qps ({names.cell(best.labels)})."
+        sentence = f"Nothing is compared. Throughput peaks at {peak} qps ({names.cell(best.labels)})."
+        return sentence + (" The study is unfinished." if outcome.left else "")
     settings: dict[str, list[Comparison]] = defaultdict(list)
     for row in outcome.by_variant[QPS]:
         settings[names.setting(row.cell)].append(row)
@@ -153,18 +154,33 @@ def _caveats(outcome: Outcome, names: Names) -> list[str]:
         *([f"Slower in {counted(len(slower), 'cell')}: {some(slower, 2)}."] if slower else []),
         *([f"Not every run was ok with {some(failing)}."] if failing else []),
         *([f"No measurement exists for {counted(absent, 'cell')}."] if absent else []),
+        *_not_compared(outcome),
+        *(["The study is unfinished."] if outcome.left else []),
     ]
 
 
+def _not_compared(outcome: Outcome) -> list[str]:
+    rows = outcome.by_cell[QPS]
+    count = sum(not row.estimate for row in rows)
+    verb = "was" if count == 1 else "were"
+    return [f"{count:,} of {counted(len(rows), 'cell')} {verb} not compared."] if count else []
+
+
 def gate_sentence(outcome: Outcome, ruling: Ruling) -> str:
+    return " ".join([_gate(outcome, ruling), *_not_compared(outcome)])
+
+
+def _gate(outcome: Outcome, ruling: Ruling) -> str:
     names, loss = Names(outcome), f"a loss of over {percent(outcome.threshold)}"
     if ruling.gate is Gate.PASSED:
-        return f"Gate passed: every cell rules out {loss}."
+        return f"Gate passed: every {'compared ' if _not_compared(outcome) else ''}cell rules out {loss}."
     if ruling.gate is Gate.FAILED:
         return f"Gate failed: {some(dict.fromkeys(_fault(row, names) for row in ruling.failed))}."
     cells = dict.fromkeys(names.cell(row.pairs[0].new.labels) for row in ruling.unsure)
     if cells:
         return f"Gate undecided: nothing is slower, but {loss} is not ruled out for {some(cells)}."
+    if outcome.left:
+        return "Gate undecided: the study is unfinished."
     why = "files are damaged" if any(study.problems for study in outcome.studies) else "no cell was compared"
     return f"Gate undecided: {why}."
 

@@ -65,7 +65,8 @@ def by_cell(outcome: Outcome, names: Names, metric: Metric) -> Section:
     for row in _in_order(outcome.by_cell[metric], names):
         if metric is QPS or row.estimate:
             sides = (row.pairs[0].old, row.pairs[0].new)
-            values = [figure(metric.name, side.typical(metric.name) if side else None) for side in sides]
+            figures = row.figures or [side.typical(metric.name) if side else None for side in sides]
+            values = [figure(metric.name, value) for value in figures]
             cells = [_side(row, names), *values, change(row.ratio), interval(row), verdict(row), _rounds(row)]
             rows.append(Row(cells, names.group(row.cell), _tones(row, 5, 1)))
     columns = ["variant", "baseline", "value", "change", "interval", "verdict", "rounds"]

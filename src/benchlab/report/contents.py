@@ -60,6 +60,8 @@ def scope(outcome: Outcome, names: Names) -> str:
     ok = sum(len(cell.ok) for cell in outcome.cells)
     total, cells = counted(len(study.measurements), "measurement"), counted(len(outcome.cells), "cell")
     parts.append(f"{ok:,} of {total} ok, in {cells}")
+    if outcome.left:
+        parts.append("unfinished")
     return " · ".join(filter(None, parts))
 
 

@@ -7,7 +7,7 @@ from benchlab.paths import LAB
 from benchlab.report import charts, evidence
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
-from benchlab.report.measurement_tables import in_order
+from benchlab.report.measurement_tables import in_order, unequal_rounds
 from benchlab.report.wording import Names
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
@@ -58,6 +58,7 @@ def render(outcome: Outcome) -> str:
         scope=scope(outcome, names),
         chapters=report_chapters(outcome, names),
         charted={metric for panel in data["threads"] for metric in panel["metrics"]},
+        unequal_rounds=unequal_rounds(outcome),
         data=data,
         first_rows=FIRST_ROWS,
         style=(templates / "report.css").read_text(encoding="utf-8"),

@@ -1,5 +1,6 @@
 """The tables of what was measured, and of what went wrong."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,6 +9,7 @@ from benchlab.report.wording import Names, figure
 from benchlab.results.model import Measurement
 from benchlab.stats.cells import Cell
 from benchlab.stats.compare import Outcome
+from benchlab.stats.verdicts import QPS
 
 THROUGHPUT = {
     "tps": "tps",
@@ -68,9 +70,21 @@ def _mean(cell: Cell, metric: str) -> str:
     return figure(metric, value)
 
 
+def unequal_rounds(outcome: Outcome) -> str:
+    """A note for figures over all rounds, where dividing them would not give the ratios."""
+    agree = all(
+        math.isclose(value, side.typical(QPS.name) or 0)
+        for row in outcome.by_cell[QPS]
+        if row.figures and row.pairs[0].old
+        for value, side in zip(row.figures, (row.pairs[0].old, row.pairs[0].new), strict=True)
+    )
+    note = " The variants have unequal rounds. These figures use them all, and ratios only the shared ones."
+    return "" if agree else note
+
+
 def throughput(outcome: Outcome, names: Names) -> Section:
     note = "Geometric means over the rounds. Errors are those that sysbench ignored and retried."
-    return _table("Throughput and latency", note, THROUGHPUT, outcome.cells, names)
+    return _table("Throughput and latency", note + unequal_rounds(outcome), THROUGHPUT, outcome.cells, names)
 
 
 def costs(outcome: Outcome, names: Names) -> Section:

@@ -1,5 +1,7 @@
 """What `run` prints at its end."""
 
+import math
+
 from rich.console import Console
 
 from benchlab.report import comparison_tables, measurement_tables
@@ -46,6 +48,12 @@ def _cells(outcome: Outcome, names: Names) -> Section:
             against, shade = [change(row.ratio), interval(row), verdict(row)], tone(row)
         else:
             against = ["", "", "baseline" if outcome.baseline and matches(cell, outcome.baseline) else ""]
+        if row and row.figures and (old := row.pairs[0].old):
+            before, after = row.figures
+            qps = figure("qps", after)
+            if not math.isclose(before, old.typical("qps") or 0):
+                shared = [f"{names.side(old.labels)} (shared rounds)", figure("qps", before)]
+                rows.append(Row([*shared, "", "", "baseline", "", ""], names.group(cell.labels)))
         cells = [names.side(cell.labels), qps, *against, p95, rss]
         rows.append(Row(cells, names.group(cell.labels), ["", "", "", "", shade, "", ""]))
     columns = ["variant", "qps", "change", "interval", "verdict", "p95 ms", "peak RSS"]

@@ -9,12 +9,7 @@ from benchlab.results.model import Measurement
 from benchlab.stats.cells import Cell, gather, key_of
 from benchlab.stats.intervals import one_sample
 from benchlab.stats.pairing import Pair, pairs_within
-from benchlab.stats.verdicts import QPS, shared_alpha
-
-
-def looks(matrix: Matrix | None) -> int:
-    """The number of rounds at which a study may stop."""
-    return matrix.rounds.max - matrix.rounds.min + 1 if matrix else 1
+from benchlab.stats.verdicts import QPS, Looks
 
 
 def variants_to_measure(
@@ -30,7 +25,7 @@ def variants_to_measure(
         return lambda _: next_round <= rounds.min
     cells = gather(m for m in measurements if m.proven and m.round is not None and m.round < next_round)
     pairs = pairs_within(cells, baseline) if baseline else [Pair(cell, None) for cell in cells]
-    alpha = shared_alpha(sum(not pair.new.skipped for pair in pairs), looks(matrix))
+    alpha = Looks.of(matrix).table_alpha(sum(not pair.new.skipped for pair in pairs))
 
     def hopeless(cell: Cell) -> bool:
         early = [m.status for m in cell.measurements if (m.round or 0) <= rounds.min]

@@ -7,11 +7,11 @@ from benchlab.errors import BadInputError
 from benchlab.plan.variants import Plan
 from benchlab.results.model import Study
 from benchlab.stats import differences
-from benchlab.stats.adaptive import looks
 from benchlab.stats.cells import Cell, Labels, cells_of, spell, values_by_axis
 from benchlab.stats.gate import Ruling, rule
 from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
-from benchlab.stats.verdicts import METRICS, QPS, Comparison, Metric, cell_table, variant_table
+from benchlab.stats.unfinished import measurements_left
+from benchlab.stats.verdicts import METRICS, QPS, Comparison, Looks, Metric, cell_table, variant_table
 
 DEFAULT_THRESHOLD = 0.03
 DRIFT = (
@@ -31,6 +31,7 @@ class Outcome:
     by_cell: dict[Metric, list[Comparison]]
     by_variant: dict[Metric, list[Comparison]]
     warnings: list[str]
+    left: int  # measurements that have yet to be taken
 
     @property
     def two_studies(self) -> bool:
@@ -40,7 +41,8 @@ class Outcome:
         cells, variants = (
             [row for metric in gated for row in rows[metric]] for rows in (self.by_cell, self.by_variant)
         )
-        return rule(cells, variants, self.two_studies, any(study.problems for study in self.studies))
+        incomplete = bool(self.left) or any(study.problems for study in self.studies)
+        return rule(cells, variants, self.two_studies, incomplete)
 
     def variable_changes(self) -> list[differences.VariableChanges]:
         return differences.variable_changes(self.pairs, self.two_studies)
@@ -72,6 +74,7 @@ def compare_within(
     if candidate:
         select(cells, candidate, str(study.folder))
         pairs = [pair for pair in pairs if matches(pair.new, candidate)]
+    warnings += differences.out_of_turn(pairs)
     return _outcome((study,), cells, baseline, tuple(baseline), threshold, pairs, warnings)
 
 
@@ -98,11 +101,11 @@ def compare_studies(
     # One build against one build, or one host against one host, whatever their names.
     single = {axis for axis in ("build", "host") if max(len(was.get(axis, ())), len(now.get(axis, ()))) <= 1}
     for axis in sorted({"build", "host"} & was.keys() & now.keys() - single - chosen):
-        if not {*was[axis]} & {*now[axis]}:
+        if unmatched := [value for value in now[axis] if value not in was[axis]]:
             raise BadInputError(
                 f"{old.folder} has {axis} {', '.join(was[axis])} and {new.folder} has "
                 f"{', '.join(now[axis])}. "
-                f"Say which to compare: --baseline {axis}={was[axis][0]} --candidate {axis}={now[axis][0]}"
+                f"Say which to compare: --baseline {axis}={was[axis][0]} --candidate {axis}={unmatched[0]}"
             )
     if "host" in single:
         for cell in (*before, *after):
@@ -141,20 +144,29 @@ def _outcome(
     pairs: list[Pair],
     warnings: list[str],
 ) -> Outcome:
-    most_looks = max(looks(study.matrix) for study in studies)
+    most_looks = max(Looks.of(study.matrix) for study in studies)
     by_cell = {metric: cell_table(pairs, metric, threshold, most_looks) for metric in METRICS}
     by_variant = {
         metric: variant_table(by_cell[metric], compared, threshold, most_looks) for metric in METRICS
     }
     warnings += differences.between_cells(pairs, compared)
-    for study in studies:
-        warnings += _cautions(study, f"{study.folder}: " if len(studies) > 1 else "")
+    left = [measurements_left(study, _plan(study)) for study in studies]
+    for study, count in zip(studies, left, strict=True):
+        warnings += _cautions(study, count, f"{study.folder}: " if len(studies) > 1 else "")
     unique = list(dict.fromkeys(warnings))
-    return Outcome(studies, cells, baseline, compared, threshold, pairs, by_cell, by_variant, unique)
+    return Outcome(
+        studies, cells, baseline, compared, threshold, pairs, by_cell, by_variant, unique, sum(left)
+    )
 
 
-def _cautions(study: Study, where: str) -> Iterator[str]:
+def _cautions(study: Study, left: int, where: str) -> Iterator[str]:
     total = len(study.measurements)
+    if left:
+        bound = "up to " if Looks.of(study.matrix).count > 1 else ""
+        yield (
+            f"{where}The study is unfinished, with {bound}{left:,} of its measurements left. "
+            "`benchlab run` resumes it."
+        )
     if study.smoke:
         yield "This is a smoke run. It shows that the matrix works; its figures say nothing about speed."
     if unproven := sum(not m.proven for m in study.measurements):

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchlab.matrix.schema import Matrix
 from benchlab.results.model import Study
-from benchlab.stats.cells import Cell
+from benchlab.stats.cells import Cell, spell, values_by_axis
 from benchlab.stats.pairing import Pair
 
 _NOTES = {
@@ -19,7 +19,8 @@ _NOTES = {
 }
 _FACTS = (
     *("kernel", "os_name", "libc", "thp", "governor", "turbo", "smt", "cpu_model", "cpu_count"),
-    *("memory_bytes", "filesystem", "device", "raid", "vendor", "model"),
+    *("memory_bytes", "filesystem", "device", "raid", "vendor", "model", "arch", "mount_options"),
+    *("swappiness", "numa_balancing", "thp_defrag", "numa_nodes", "swap_bytes", "hugepage_bytes"),
 )
 # These differ between any two servers, or any two moments.
 _IDENTITY = re.compile(
@@ -58,8 +59,24 @@ def between_cells(pairs: list[Pair], compared: Collection[str]) -> list[str]:
     ]
 
 
+def out_of_turn(pairs: list[Pair]) -> Iterator[str]:
+    """Pairing by round cancels drift only where the two sides of a round ran together."""
+    apart = [pair for pair in pairs if not pair.took_turns]
+    if apart:
+        values = values_by_axis(side.axes for pair in pairs for side in (pair.new, pair.old) if side)
+        first = spell({axis: value for axis, value in apart[0].new.axes.items() if len(values[axis]) > 1})
+        yield (
+            f"{len(apart):,} of {len(pairs):,} cells did not take turns with the baseline (the first is "
+            f"{first}), as when a variant is added later or retaken. The host drifts in between, which the "
+            "intervals cannot see, so false alarms are more likely than 1 in 20."
+        )
+
+
 def _between(old: Cell, new: Cell, compared: Collection[str]) -> Iterator[str]:
-    for note, what in _NOTES.items():
+    allocator = old.labels.get("allocator")
+    same_name = allocator and allocator == new.labels.get("allocator")
+    notes = _NOTES | ({"allocator_version": f"the version of {allocator}"} if same_name else {})
+    for note, what in notes.items():
         before, after = old.notes(note), new.notes(note)
         if before and after and len(before | after) > 1:
             yield _differs(what, " and ".join(sorted(before)), " and ".join(sorted(after)))

@@ -23,14 +23,14 @@ class Ruling:
 
 
 def rule(
-    cells: Iterable[Comparison], headlines: Iterable[Comparison], two_studies: bool, damaged: bool
+    cells: Iterable[Comparison], headlines: Iterable[Comparison], two_studies: bool, incomplete: bool
 ) -> Ruling:
     ruled = [(row, _rule_cell(row, two_studies)) for row in cells]
     failed = [row for row, gate in ruled if gate is Gate.FAILED]
     failed = failed or [row for row in headlines if row.verdict == Verdict.SLOWER]
     unsure = [row for row, gate in ruled if gate is Gate.UNSURE]
-    # A damaged file may have held a crash.
-    passed = not unsure and not damaged and any(gate is Gate.PASSED for _, gate in ruled)
+    # A damaged file may have held a crash, and so may a round that has yet to run.
+    passed = not unsure and not incomplete and any(gate is Gate.PASSED for _, gate in ruled)
     return Ruling(Gate.FAILED if failed else Gate.PASSED if passed else Gate.UNSURE, failed, unsure)
 
 

@@ -65,6 +65,12 @@ def one_sample(values: Sequence[float], least_variance: float = 0) -> Estimate:
     return Estimate(fmean(values), len(values), error, len(values) - 1, paired=True)
 
 
+def shared_starts(new: Samples, old: Samples) -> list[Hashable]:
+    """The starts by which the sides are paired; none where they share too few."""
+    shared = [key for key in new if key in old]
+    return shared if len(shared) >= min(len(new), len(old), 2) else []
+
+
 def difference(new: Samples, old: Samples, step: float = 0) -> Estimate:
     """Paired where the sides share rounds, otherwise Welch.
 
@@ -72,16 +78,17 @@ def difference(new: Samples, old: Samples, step: float = 0) -> Estimate:
     their variance is never taken to be below that of the rounding.
     """
     rounding = step**2 / 12
-    shared = [value - old[key] for key, value in new.items() if key in old]
+    if shared := shared_starts(new, old):
+        return one_sample([new[key] - old[key] for key in shared], 2 * rounding)
     rounds = min(len(new), len(old))
-    if len(shared) >= min(rounds, 2):
-        return one_sample(shared, 2 * rounding)
     log_ratio = fmean(new.values()) - fmean(old.values())
     if rounds < 2:
         return Estimate(log_ratio, 1)
     a, b = (_squared_error(list(side.values()), rounding) for side in (new, old))
-    spread = a**2 / (len(new) - 1) + b**2 / (len(old) - 1)
-    return Estimate(log_ratio, rounds, math.sqrt(a + b), (a + b) ** 2 / spread if spread else rounds - 1)
+    # With unequal counts, Welch's degrees of freedom are far too many when the short side is quiet by chance.
+    welch = len(new) == len(old) and a + b > 0
+    freedom = (rounds - 1) * ((a + b) ** 2 / (a**2 + b**2) if welch else 1)
+    return Estimate(log_ratio, rounds, math.sqrt(a + b), freedom)
 
 
 def headline(cells: Sequence[tuple[Samples, Samples]], step: float = 0) -> Estimate:

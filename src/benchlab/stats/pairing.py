@@ -22,6 +22,18 @@ class Pair:
             return "its labels do not single out one baseline cell; name more axes in --baseline"
         return "the baseline has no such cell"
 
+    @property
+    def took_turns(self) -> bool:
+        """False if, on any host, another of their rounds came between the two sides of a round."""
+        new, old = (
+            {(m.host, m.round): m.began for m in side.ok if m.began is not None} if side else {}
+            for side in (self.new, self.old)
+        )
+        shared = new.keys() & old.keys()
+        by_time = sorted((start[0], side[start], start) for side in (new, old) for start in shared)
+        starts = [start for *_, start in by_time]
+        return starts[::2] == starts[1::2]
+
 
 def matches(cell: Cell, wanted: Labels) -> bool:
     return wanted.items() <= cell.labels.items()

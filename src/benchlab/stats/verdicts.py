@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from statistics import fmean
 
 from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.matrix.schema import Matrix
 from benchlab.stats.cells import Key, Labels, key_of
-from benchlab.stats.intervals import ALPHA, Estimate, difference, headline
+from benchlab.stats.intervals import ALPHA, Estimate, difference, headline, shared_starts
 from benchlab.stats.pairing import Pair
 
 
@@ -51,18 +53,36 @@ class Comparison:
     bounds: tuple[float, float] | None = None
     rounds_needed: int | None = None  # in all, to settle an inconclusive verdict
     loss_ruled_out: bool = False
+    figures: tuple[float, float] | None = None  # a cell's baseline and value, over the rounds of its ratio
 
     @property
     def ratio(self) -> float | None:
         return math.exp(self.estimate.log_ratio) if self.estimate else None
 
 
-def shared_alpha(intervals: int, looks: int) -> float:
-    """Bonferroni: the 5% is shared among a table's intervals and the rounds at which it may stop."""
-    return ALPHA / (max(intervals, 1) * looks)
+@dataclass(frozen=True, order=True)
+class Looks:
+    """The rounds at which a study may stop. Each is another chance of a wrong answer."""
+
+    count: int = 1
+    last_round: int = 0
+
+    @classmethod
+    def of(cls, matrix: Matrix | None) -> "Looks":
+        return cls(matrix.rounds.max - matrix.rounds.min + 1, matrix.rounds.max) if matrix else cls()
+
+    def table_alpha(self, intervals: int) -> float:
+        """Bonferroni: the 5% is shared among a table's intervals and the looks."""
+        return ALPHA / (max(intervals, 1) * self.count)
+
+    def gate_alpha(self, rounds: int) -> float:
+        """One-sided. The last look gets half, since a noisy study ends there; the others share the rest."""
+        if self.count == 1:
+            return ALPHA
+        return ALPHA / 2 / (1 if rounds >= self.last_round else self.count - 1)
 
 
-def cell_table(pairs: list[Pair], metric: Metric, threshold: float, looks: int) -> list[Comparison]:
+def cell_table(pairs: list[Pair], metric: Metric, threshold: float, looks: Looks) -> list[Comparison]:
     return _judge_table([_compare_cell(pair, metric) for pair in pairs], threshold, looks)
 
 
@@ -76,11 +96,13 @@ def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
     sides = new.samples(metric.name), old.samples(metric.name)
     if not all(sides):
         return replace(row, reason=f"{metric.title} was not recorded")
-    return replace(row, estimate=difference(*sides, metric.step))
+    shared = shared_starts(*sides)
+    after, before = (math.exp(fmean([side[start] for start in shared or side])) for side in sides)
+    return replace(row, estimate=difference(*sides, metric.step), figures=(before, after))
 
 
 def variant_table(
-    cells: list[Comparison], compared: Collection[str], threshold: float, looks: int
+    cells: list[Comparison], compared: Collection[str], threshold: float, looks: Looks
 ) -> list[Comparison]:
     """One metric's headlines."""
     within = [axis for axis in CLIENT_AXES if axis not in compared]
@@ -97,7 +119,8 @@ def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
     cell, baseline = (
         {a: v for a, v in side.items() if a not in within} for side in (first.cell, first.baseline)
     )
-    whole = replace(first, cell=cell, baseline=baseline, pairs=tuple(row.pairs[0] for row in rows))
+    pairs = tuple(row.pairs[0] for row in rows)
+    whole = replace(first, cell=cell, baseline=baseline, pairs=pairs, figures=None)
     if not measured:
         return whole
     if broken:
@@ -110,15 +133,16 @@ def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
     return replace(whole, estimate=headline(sides, first.metric.step), reason=reason)
 
 
-def _judge_table(rows: list[Comparison], threshold: float, looks: int) -> list[Comparison]:
-    alpha = shared_alpha(sum(1 for row in rows if row.estimate and row.estimate.error is not None), looks)
-    return [_judge(row, threshold, alpha) for row in rows]
+def _judge_table(rows: list[Comparison], threshold: float, looks: Looks) -> list[Comparison]:
+    alpha = looks.table_alpha(sum(1 for row in rows if row.estimate and row.estimate.error is not None))
+    return [_judge(row, threshold, alpha, looks) for row in rows]
 
 
-def _judge(row: Comparison, threshold: float, alpha: float) -> Comparison:
+def _judge(row: Comparison, threshold: float, alpha: float, looks: Looks) -> Comparison:
     if not row.estimate:
         return row
-    bounds, one_sided = row.estimate.bounds(alpha), row.estimate.bounds(2 * ALPHA)
+    bounds = row.estimate.bounds(alpha)
+    one_sided = row.estimate.bounds(2 * looks.gate_alpha(row.estimate.rounds))
     if not bounds or not one_sided:
         return replace(row, reason=row.reason or "one round gives no interval; measure 5 or more")
     floor, ceiling, ratio = 1 - threshold, 1 + threshold, math.exp(row.estimate.log_ratio)
