@@ -12,7 +12,7 @@ from benchlab.cli.main import main
 from benchlab.errors import BadInputError
 from benchlab.results.import_labels import NamePattern
 from benchlab.results.reader import read_study
-from tests.support.sysbench_logs import intervals, log, start, summary
+from tests.support.sysbench_logs import BANNER, intervals, log, start, summary
 
 PATTERN = "{build}_{workload}_{round}.log"
 
@@ -116,6 +116,37 @@ def test_importing_again_adds_only_what_is_new(benchlab):
     assert sorted(float(row["tps"]) for row in exported(benchlab)) == [100, 200]
 
 
+FAILED_PREPARE = BANNER.format(version="1.0.20") + "FATAL: error 1049: Unknown database 'sbtest'\n"
+
+
+def test_a_failed_prepare_beside_a_real_run_is_passed_over_with_a_warning(benchlab):
+    died = start(16) + "FATAL: error 2013: Lost connection\n"
+    status, _, warnings = benchlab("import", write("a.log", FAILED_PREPARE + log() + died), "--out", "out")
+    assert (status, "passed over" in warnings, "1049" in warnings) == (0, True, True)
+    assert sorted((row["threads"], row["status"]) for row in exported(benchlab)) == [
+        ("16", "failed"),
+        ("8", "ok"),
+    ]
+    benchlab("import", write("b.log", FAILED_PREPARE), "--out", "alone")
+    assert [row["status"] for row in exported(benchlab, "alone")] == ["failed"]
+
+
+@pytest.mark.parametrize("cut_at", ["$ mysql", "[ 1s ]", "[ 5s ]", "ignored errors", "Latency (ms)"])
+def test_a_finished_run_replaces_the_one_imported_while_it_ran(benchlab, cut_at):
+    whole = FAILED_PREPARE + "$ mysql -e 'create database sbtest'\n" + log()
+    benchlab("import", write("a.log", whole[: whole.index(cut_at)]), "--out", "out")
+    assert "1 unfinished replaced" in benchlab("import", write("a.log", whole), "--out", "out")[1]
+    assert [(row["status"], row["latency_p95_ms"]) for row in exported(benchlab)] == [("ok", "9.22")]
+
+
+def test_an_early_copy_adds_nothing_but_another_run_that_died_stays(benchlab):
+    benchlab("import", write("a.log", log()), "--out", "out")
+    early = write("early.log", start() + intervals([1000] * 4))
+    assert "Imported 0 runs" in benchlab("import", early, "--out", "out")[1]
+    benchlab("import", write("b.log", start()), write("c.log", start() + intervals([7] * 4)), "--out", "out")
+    assert sorted(row["status"] for row in exported(benchlab)) == ["failed", "failed", "ok"]
+
+
 def test_what_is_odd_about_a_run_is_kept_and_the_log_is_untouched(benchlab):
     odd = "\ufeff" + start() + intervals([100, 100, 4e9, 100]) + summary(100, seconds=4, p95=0, errors=40)
     text = odd + start(16) + "FATAL: error 2013: Lost connection\n"
@@ -189,12 +220,32 @@ def test_the_report_takes_its_format_from_the_file_name(benchlab):
     [
         (PATTERN, "logs/ps-8.4_read-only_03.log", ["ps-8.4", "read-only", "3"]),
         (PATTERN, "mysql_8.0_oltp_read_only_12.log", ["mysql_8.0", "oltp_read_only", "12"]),
+        (PATTERN, "old_random_points_1.log", ["old", "random_points", "1"]),
+        (PATTERN, "old_bulk_insert_1.log", ["old", "bulk_insert", "1"]),
+        (PATTERN, "my_old_oltp_own_insert_1.log", ["my_old", "oltp_own_insert", "1"]),
+        (PATTERN, "old_dbstress_like_read_only_1.log", ["old", "dbstress_like_read_only", "1"]),
+        ("{workload}_{build}.log", "oltp_read_only_mysql_8.log", ["oltp_read_only", "mysql_8"]),
         ("{build}/*-{threads}.txt", "logs/a+b/2021-03-04-128.txt", ["a+b", "128"]),
         ("{allocator}{threads}*", "glibc128.out", ["glibc", "128"]),
     ],
 )
 def test_patterns(pattern, name, values):
     assert list(NamePattern(pattern).labels(Path(name)).values()) == values
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [
+        (PATTERN, "old_non_index_update_1.log"),
+        (PATTERN, "old_index_update_1.log"),
+        (PATTERN, "old_mostly_reads_1.log"),
+        ("{workload}_{build}.log", "oltp_own_mysql_8.log"),
+        ("*_{build}.log", "monday_mysql_8.log"),
+    ],
+)
+def test_part_of_a_workloads_name_breaks_no_tie(pattern, name):
+    with pytest.raises(ValueError, match="fits the pattern as"):
+        NamePattern(pattern).labels(Path(name))
 
 
 def test_an_ambiguous_name_or_a_wrong_pattern_is_refused():

@@ -19,7 +19,7 @@ from benchlab.stats.cells import spell
 
 _MOST_LINES = 20
 
-Log = tuple[Path, dict[str, str], list[Measurement]]
+Log = tuple[Path, dict[str, str], list[Measurement], list[str]]
 
 
 def import_logs(
@@ -44,15 +44,28 @@ def import_logs(
         earlier = [m for m in study.measurements if not m.proven]
         known = set(map(imported.identity, earlier))
         added: list[Measurement] = []
-        for path, labels, measurements in found:
+        for path, labels, measurements, _ in found:
             new = {key: m for m in measurements if (key := imported.identity(m)) not in known}
             if new:
                 imported.keep_log(out, path, path.read_bytes(), labels)
                 known |= new.keys()
                 added += new.values()
+        replaced = 0
+        if added and any(map(imported.may_be_cut_short, (*earlier, *added))):
+            kept = set(map(imported.identity, imported.read_imported(out)[0]))
+            replaced = sum(imported.identity(m) not in kept for m in earlier)
+            added = [m for m in added if imported.identity(m) in kept]
     except OSError as error:
         raise LabError(f"cannot import into {out}: {error}") from error
-    _tell(out, added, earlier, sum(len(measurements) for *_, measurements in found))
+    _tell(out, added, earlier, sum(len(measurements) for _, _, measurements, _ in found), replaced)
+    for line in _first(
+        [
+            f"{path}: passed over a command that began no run: {why}"
+            for path, *_, errors in found
+            for why in errors
+        ]
+    ):
+        warn(line)
 
 
 def _read_all(paths: list[Path], labels: dict[str, str], pattern: NamePattern | None) -> list[Log]:
@@ -67,7 +80,9 @@ def _read_all(paths: list[Path], labels: dict[str, str], pattern: NamePattern | 
             if path.stat().st_size > imported.LARGEST_LOG:
                 raise ValueError(f"it is over the limit of {imported.LARGEST_LOG // 2**20} MiB")
             own = labels | (pattern.labels(path) if pattern else {})
-            found.append((path, own, imported.measurements_in(path.read_bytes(), own, path.name)))
+            passed_over: list[str] = []
+            measurements = imported.measurements_in(path.read_bytes(), own, path.name, passed_over)
+            found.append((path, own, measurements, passed_over))
         except OSError as error:
             faults.append(f"{path}: {error.strerror}")
         except ValueError as error:
@@ -82,8 +97,11 @@ def _first(lines: list[str]) -> list[str]:
     return [*map(printable, lines[:_MOST_LINES]), *more]
 
 
-def _tell(folder: Path, added: list[Measurement], earlier: list[Measurement], total: int) -> None:
+def _tell(
+    folder: Path, added: list[Measurement], earlier: list[Measurement], total: int, replaced: int
+) -> None:
     known = f"; {total - len(added)} already there" if total > len(added) else ""
+    known += f"; {replaced} unfinished replaced" if replaced else ""
     console.print(f"Imported {len(added)} run{'' if len(added) == 1 else 's'} into {folder}{known}.")
     for line in _first(
         [f"{count:6}  {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from benchlab.catalog.workload_table import RECIPES
 from benchlab.errors import BadInputError
 from benchlab.matrix import axes
 
@@ -11,7 +12,12 @@ from benchlab.matrix import axes
 NOTES = ("distribution", "thp", "server_version")
 _FIELD = re.compile(r"\{([^{}]*)\}|(\*)")
 _MOST_FIELDS = 8
-_WORKLOAD = r"(?:oltp|tpcc|read|write|point|select|update|insert|delete|bulk)[^/]*?"
+_SYSBENCH_NAMES = (
+    *("point-select", "update-non-index", "bulk-insert", "select-random-points", "select-random-ranges"),
+    "tpcc",
+)
+_NAMES = "|".join(name.replace("-", "[-_]") for name in (*RECIPES, *_SYSBENCH_NAMES))
+_KNOWN_WORKLOAD = re.compile(rf"(?:oltp_)?(?:{_NAMES})(?:[-_.]range=\d+[km]?)?", re.IGNORECASE)
 
 
 def _name(written: str) -> str:
@@ -61,13 +67,12 @@ class NamePattern:
             )
         self._shortest = self._compile("[^/]+?", "[^/]+?")
         self._longest = self._compile("[^/]+", "[^/]+")
-        self._by_workload = self._compile("[^/]+?", _WORKLOAD)
 
     def _compile(self, text: str, workload: str) -> re.Pattern[str]:
         shapes = {"round": r"\d+", "threads": r"\d+", "workload": workload}
         names, parts, end = iter(self.names), [], 0
         for field in _FIELD.finditer(self.written):
-            shape = "[^/]*?" if field[2] else shapes.get(next(names), text)
+            shape = text.replace("+", "*") if field[2] else shapes.get(next(names), text)
             # A number is taken whole, whatever stands next to it.
             group = shape if field[2] else rf"(?<!\d)({shape})(?!\d)" if shape == r"\d+" else f"({shape})"
             parts += [re.escape(self.written[end : field.start()]), group]
@@ -91,9 +96,24 @@ class NamePattern:
         return {axis: _value(axis, text) for axis, text in zip(self.names, found.groups(), strict=True)}
 
     def _around_workload(self, name: str) -> re.Match[str] | None:
-        """Separators are common inside sysbench's own names, as in oltp_read_only."""
-        found = self._by_workload.fullmatch(name)
-        if not found or "workload" not in self.names:
+        """Separators are common inside workloads' names, so a whole known name or oltp_ breaks a tie."""
+        if "workload" not in self.names:
             return None
-        other = self._compile("[^/]+", re.escape(found[self.names.index("workload") + 1])).fullmatch(name)
+        group = self.names.index("workload") + 1
+        texts = {name[start:end] for end in range(len(name) + 1) for start in range(end)}
+        fits = [
+            fit
+            for text in texts
+            if (_KNOWN_WORKLOAD.fullmatch(text) or re.fullmatch(r"oltp_[^/]+", text))
+            and (fit := self._compile("[^/]+?", re.escape(text)).fullmatch(name))
+        ]
+        # The read_only in oltp_read_only is no rival to it.
+        first = [fit for fit in fits if fit.start(group) == min(other.start(group) for other in fits)]
+        known = [fit for fit in first if _KNOWN_WORKLOAD.fullmatch(fit[group])]
+        if not known and len(first) != 1:
+            return None
+        found = max(known or first, key=lambda fit: fit.end(group))
+        if any(fit.start(group) >= found.end(group) for fit in fits):
+            return None
+        other = self._compile("[^/]+", re.escape(found[group])).fullmatch(name)
         return found if other and other.groups() == found.groups() else None

@@ -1,9 +1,11 @@
 """Plain sysbench logs in a results folder: each is kept untouched in imported/, beside its labels."""
 
+import codecs
 import hashlib
 import time
 from array import array
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,10 +25,20 @@ class _Record(BaseModel):
     labels: dict[str, str]
     sha256: str
     imported_ns: int
+    origin: str = ""  # a digest of the path that it came from
 
 
-def _runs(content: bytes) -> list[SysbenchRun]:
-    return [run for run in parse_runs(content.decode("utf-8-sig", "replace")) if run.failure != NOT_SQL]
+class _Log(NamedTuple):
+    path: Path
+    record: _Record
+    measurements: list[Measurement]
+
+
+def _runs(content: bytes, passed_over: list[str]) -> list[SysbenchRun]:
+    runs = [run for run in parse_runs(content.decode("utf-8-sig", "replace")) if run.failure != NOT_SQL]
+    started = [run for run in runs if run.started]
+    passed_over += [str(run.failure) for run in runs if started and not run.started]
+    return started or runs
 
 
 class _Intervals(Details):
@@ -44,10 +56,15 @@ class _Intervals(Details):
         return {"tps": tps, "qps": qps} | ({"latency_ms": known} if known else {})
 
 
-def measurements_in(content: bytes, labels: dict[str, str], source: str) -> list[Measurement]:
-    """Raises ValueError if the log holds no run, or contradicts its labels."""
+def measurements_in(
+    content: bytes, labels: dict[str, str], source: str, passed_over: list[str]
+) -> list[Measurement]:
+    """Raises ValueError if the log holds no run, or contradicts its labels.
+
+    `passed_over` gains the errors of commands that began no run, such as a failed `prepare`.
+    """
     measurements = []
-    for run in _runs(content):
+    for run in _runs(content, passed_over):
         cell = {axis: value for axis, value in labels.items() if axis not in ("host", "round", *NOTES)}
         cell.setdefault("workload", UNKNOWN)
         threads = cell.setdefault("threads", str(run.threads or UNKNOWN))
@@ -93,6 +110,7 @@ def keep_log(folder: Path, source: Path, content: bytes, labels: dict[str, str])
         labels=labels,
         sha256=hashlib.sha256(content).hexdigest(),
         imported_ns=time.time_ns(),
+        origin=digest(source.resolve().as_uri()),
     )
     log = folder / FOLDER / f"{slug(source.stem, [record.sha256, labels])}.log"
     log.parent.mkdir(exist_ok=True)
@@ -111,7 +129,7 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
             content = path.read_bytes()
             if hashlib.sha256(content).hexdigest() != record.sha256:
                 raise ValueError("it has changed since it was imported")
-            logs.append((record.imported_ns, measurements_in(content, record.labels, record.source)))
+            logs.append(_Log(path, record, measurements_in(content, record.labels, record.source, [])))
         except OSError as error:
             problems.append(f"{error.filename}: {error.strerror}; import the log again")
         except ValidationError:
@@ -119,7 +137,35 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
         except ValueError as error:
             problems.append(f"{path}: {error}; import the log again")
     unique: dict[str, Measurement] = {}
-    for _, measurements in sorted(logs, key=lambda log: log[0]):
-        for measurement in measurements:
+    outgrown = _outgrown(logs)
+    for log in sorted(logs, key=lambda log: log.record.imported_ns):
+        for measurement in log.measurements if log.path not in outgrown else ():
             unique.setdefault(identity(measurement), measurement)
     return list(unique.values()), problems
+
+
+def may_be_cut_short(measurement: Measurement) -> bool:
+    """The percentile is the last figure that is read from a run."""
+    return "latency_percentile" not in measurement.metrics
+
+
+def _outgrown(logs: list[_Log]) -> set[Path]:
+    """Logs taken while sysbench still ran: another with the same labels begins with all their text."""
+
+    def text_of(log: _Log) -> bytes:
+        return b"".join(log.path.read_bytes().removeprefix(codecs.BOM_UTF8).split())
+
+    def has_figures(log: _Log) -> bool:
+        return any(m.status is Status.OK or m.details.series() for m in log.measurements)
+
+    cut = [(log, text_of(log)) for log in logs if may_be_cut_short(log.measurements[-1])]
+    outgrown = set()
+    for later in logs:
+        alike = [(log, start) for log, start in cut if log.record.labels == later.record.labels]
+        text = text_of(later) if alike else b""
+        for log, start in alike:
+            # Every log begins alike, so one that died before its first figure is known only by its path.
+            same_file = log.record.origin and log.record.origin == later.record.origin
+            if len(text) > len(start) and text.startswith(start) and (same_file or has_figures(log)):
+                outgrown.add(log.path)
+    return outgrown

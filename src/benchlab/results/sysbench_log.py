@@ -47,6 +47,7 @@ class SysbenchRun:
     metrics: dict[str, float]  # by export column; unknown ones are absent
     intervals: list[Interval]
     dropped_intervals: int
+    started: bool = True  # False for a command that failed at once, which may have been `prepare`
 
 
 def parse_runs(text: str) -> list[SysbenchRun]:
@@ -72,8 +73,12 @@ def _runs_of(command: str) -> Iterator[str]:
             yield from filter(_is_run, _cut_before(_SUMMARY, part[start:end], skip=1))
 
 
+def _started(part: str) -> bool:
+    return bool(_OPTIONS in part or _SUMMARY.search(part) or _INTERVAL.search(part))
+
+
 def _is_run(part: str) -> bool:
-    if _OPTIONS in part or _SUMMARY.search(part) or _INTERVAL.search(part):
+    if _started(part):
         return True
     return bool(_BANNER.match(part) and _FATAL.search(part) and not _NOT_A_RUN.search(part))
 
@@ -124,6 +129,7 @@ def _parse_run(whole: str) -> SysbenchRun:
         metrics={name: value for name, value in metrics.items() if value is not None},
         intervals=intervals,
         dropped_intervals=len(printed) - len(intervals),
+        started=_started(whole),
     )
 
 
