@@ -54,6 +54,14 @@ def test_c_states_need_the_custom_profile(idrac):
         compare(idrac, SysProfile="PerfOptimized", ProcCStates="Disabled")
 
 
+@pytest.mark.parametrize("held", [{"ProcCStates": "Enabled"}, {"ProcPwrPerf": "OsDbpm"}])
+def test_a_value_that_the_new_profile_would_overwrite_is_refused_before_the_reboot(idrac, held):
+    idrac.attributes |= {"SysProfile": "Custom", **held}
+    with pytest.raises(BadInputError, match=r"PerfOptimized sets Proc\w+ itself"):
+        compare(idrac, SysProfile="PerfOptimized", **held)
+    assert compare(idrac, SysProfile="Custom", **held)["changes"] == {}
+
+
 def test_a_failed_read_is_not_an_empty_bios(idrac):
     with pytest.raises(LabError, match="did not give its BIOS settings"):
         bios.compare(idrac.login, {}, {"ret": False, "entries": []})

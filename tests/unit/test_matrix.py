@@ -202,7 +202,7 @@ def test_a_mistake_in_set_is_blamed_on_set(load):
 def test_a_resolved_matrix_reads_back_the_same(tmp_path, load):
     (tmp_path / "w.lua").write_text("function prepare() end\nfunction event() end\n")
     matrix = load("""
-        allocators: {j: {library: jemalloc, version: 5.3.0, env: {MALLOC_CONF: "narenas:1"}}}
+        allocators: {j: {library: jemalloc, version: 5.3.0, source: conda, env: {MALLOC_CONF: "narenas:1"}}}
         workloads: {w: {script: w.lua, options: {batch: 10}}}
         configs: {c: {large_pages: yes, mysqld: {skip-log-bin: }}}
         axes: {allocator: [glibc, j], workload: [w, microbenchmarks], cpus: ["0-3", 2]}

@@ -3,6 +3,7 @@ import pytest
 from benchlab.catalog import vendors
 from benchlab.catalog.systems import system_for
 from benchlab.errors import LabError
+from benchlab.matrix.software import Allocator, Build
 
 PERCONA = "https://downloads.percona.com/downloads/Percona-Server-{0}/Percona-Server-{1}/binary/tarball/"
 MARIADB = "https://archive.mariadb.org/mariadb-{0}/bintar-linux-systemd-x86_64/"
@@ -37,6 +38,19 @@ MARIADB = "https://archive.mariadb.org/mariadb-{0}/bintar-linux-systemd-x86_64/"
 )  # fmt: skip
 def test_addresses_are_the_vendors_own(flavor, version, libc, attempt, folder, name):
     assert vendors.server_release(flavor, version, "x86_64", libc).addresses[attempt] == folder + name
+
+
+@pytest.mark.parametrize("library", ["jemalloc", "tcmalloc"])
+def test_a_matrix_cannot_ask_for_an_allocator_release_without_its_sum(library):
+    with pytest.raises(ValueError, match=f"no checksum is published for {library} 5.3.0"):
+        Allocator(library=library, version="5.3.0")
+    assert Allocator(library=library, version="5.3.0", sha256="a" * 64).source == "vendor"
+
+
+def test_a_matrix_cannot_ask_for_a_release_that_has_no_address():
+    with pytest.raises(ValueError, match="named irregularly; use `source: url`"):
+        Build(flavor="percona", version="5.6.51-91.0")
+    assert Build(flavor="percona", version="5.7.44-48").source == "vendor"
 
 
 def test_allocator_addresses_are_the_projects_own():

@@ -75,8 +75,6 @@ def test_a_vendor_download_needs_a_published_sum_or_the_matrixs(host, mirror, se
     refused(host, "cannot be checked.*give its `sha256`", **PERCONA)
     refused(host, "wrong checksum.*the matrix says", **PERCONA, sha256="a" * 64)
     assert host.build(**PERCONA, sha256=sha256(archive).upper())["version"] == "8.4.2-2"
-    with pytest.raises(LabError, match=r"no checksum is published for .*jemalloc-5\.3\.0"):
-        host.allocator(library="jemalloc", version="5.3.0")
 
 
 def test_a_cut_off_download_is_tried_afresh(host, mirror, server):

@@ -35,6 +35,10 @@ def test_a_binary_is_asked_again_only_when_it_changes(tmp_path, host):
         ("10.11.19-MariaDB", "mysql", None, "says `flavor: mysql`, but the binary is 10.11.19-MariaDB"),
         ("8.4.2", "mariadb", None, "says `flavor: mariadb`, but the binary is 8.4.2"),
         ("8.4.2-2 (Percona Server (GPL))", "mysql", None, "says `flavor: mysql`"),
+        ("8.4.2 (MySQL Community Server - GPL)", "percona", "8.4.2-2", "says `flavor: percona`"),
+        ("8.4.2-commercial (MySQL Enterprise Server - Commercial)", "percona", None, "`flavor: percona`"),
+        ("8.0.43-0ubuntu0.22.04.1 ((Ubuntu))", "percona", None, "says `flavor: percona`"),
+        ("8.0.32 (MySQL Community Server - GPL)", "facebook", None, "says `flavor: facebook`"),
     ],
 )
 def test_a_label_that_the_binary_contradicts(tmp_path, host, binary, flavor, version, cause):
@@ -42,6 +46,14 @@ def test_a_label_that_the_binary_contradicts(tmp_path, host, binary, flavor, ver
     with pytest.raises(LabError) as error:
         host.build(flavor=flavor, version=version, source="path", path=str(tmp_path))
     assert cause in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("maker", "flavor"), [("conda-forge", "percona"), ("MySQL Community Server", "mysql")]
+)
+def test_a_label_that_the_binary_allows(tmp_path, host, maker, flavor):
+    stand_in_server(tmp_path, f"8.4.2 ({maker})")
+    assert host.build(flavor=flavor, source="path", path=str(tmp_path))["version"] == "8.4.2"
 
 
 def test_a_path_may_name_mysqld_and_a_version_its_series(tmp_path, host):

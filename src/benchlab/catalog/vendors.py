@@ -31,9 +31,14 @@ def _runnable(glibcs: str, libc: str) -> list[str]:
     return usable
 
 
+def why_no_address(flavor: str, version: str) -> str | None:
+    """What rules a release out on every host."""
+    if flavor == "percona" and _numbers(version) < (5, 7):
+        return "Percona's tarballs before 5.7 are named irregularly; use `source: url`"
+    return None
+
+
 def _percona(version: str, series: str, arch: str, libc: str) -> Release:
-    if _numbers(series) < (5, 7):
-        raise LabError("Percona's tarballs before 5.7 are named irregularly; use `source: url`")
     folder = f"https://downloads.percona.com/downloads/Percona-Server-{series}/Percona-Server-{version}"
     glibcs = _runnable("2.35 2.17" if series == "5.7" else "2.35 2.34 2.31 2.28 2.17", libc)
     names = [f"Percona-Server-{version}-Linux.{arch}.glibc{glibc}-minimal.tar.gz" for glibc in glibcs]

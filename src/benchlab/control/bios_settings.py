@@ -22,7 +22,10 @@ def differences(asked: Json, current: Json) -> Json:
         if name not in current:
             raise BadInputError(f"Nothing was changed: {unknown('BIOS attribute', name, current)}")
     spelled = {name: _like(current[name], name, value) for name, value in asked.items()}
-    return {name: value for name, value in spelled.items() if value != current[name]}
+    # A new profile overwrites what it sets, so the present value of those counts for nothing.
+    new_profile = spelled.get(PROFILE) not in (None, "Custom", current.get(PROFILE))
+    overwritten = SET_BY_PROFILE if new_profile else ()
+    return {name: value for name, value in spelled.items() if value != current[name] or name in overwritten}
 
 
 def check_profile(changes: Json, current: Json) -> None:

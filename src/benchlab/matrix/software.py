@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from benchlab.catalog.vendors import why_no_address
 from benchlab.matrix.mistakes import MistakeError, one_of
 from benchlab.matrix.section import Section, ServerOptions, Text
 
@@ -92,6 +93,8 @@ class Build(Section):
             pattern, example = (r"-\d[\d.]*", "8.4.11-11") if self.flavor == "percona" else ("", "8.4.11")
             if not re.fullmatch(rf"\d+\.\d+\.\d+{pattern}", self.version or ""):
                 raise MistakeError(f"{self.version!r} is not a full version, such as {example}", "version")
+            if why := why_no_address(self.flavor, str(self.version)):
+                raise MistakeError(why, "version")
         return self
 
 
@@ -130,6 +133,12 @@ class Allocator(Section):
         if self.library == "mimalloc" and self.source in ("vendor", "url"):
             raise MistakeError("mimalloc comes from `distro`, `conda` or `path`", "source")
         _check_source_keys(self, self.source, _ALLOCATOR_SOURCES)
+        if self.source == "vendor" and not self.sha256:
+            raise MistakeError(
+                f"no checksum is published for {self.library} {self.version}; give its tarball's `sha256`, "
+                "or use `source: conda`",
+                "version",
+            )
         if "LD_PRELOAD" in self.env:
             raise MistakeError("the lab sets LD_PRELOAD; give the library as `path`", "env", "LD_PRELOAD")
         return self

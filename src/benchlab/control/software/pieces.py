@@ -132,10 +132,6 @@ def _from_url(piece: Piece, url: str, sha256: str | None) -> Piece:
 
 
 def _from_vendor(piece: Piece, release: vendors.Release, sha256: str | None, target: Target) -> Piece:
-    if not release.proof and not sha256:
-        raise LabError(
-            f"no checksum is published for {release.addresses[0]}; give its `sha256` in the matrix"
-        )
     keys = {f"{vendors.ORACLE_KEYS}/{name}": fingerprint for name, fingerprint in target.oracle_keys.items()}
     return _fetched(
         piece,

@@ -21,6 +21,12 @@ _PLUGIN_FOLDERS = (
     "lib64/mariadb/plugin",
     "plugin_output_directory",
 )
+_MAKERS = {
+    "Percona Server": "percona",
+    "MySQL Community Server": "mysql",
+    "MySQL Enterprise": "mysql",
+    "(Ubuntu)": "mysql",
+}
 _MESSAGE_FOLDERS = ("share", "share/mysql", "share/mariadb", "share/percona-server", "share/mysql-8.0")
 
 
@@ -138,7 +144,9 @@ def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: s
 
 
 def _check_label(piece: Piece, version: str, banner: str) -> None:
-    actual = "mariadb" if "MariaDB" in version else "percona" if "Percona Server" in banner else None
+    # A banner such as "Source distribution" names no maker, and contradicts only mariadb.
+    named = next((flavor for words, flavor in _MAKERS.items() if words in banner), None)
+    actual = "mariadb" if "MariaDB" in version else named
     if piece.product != actual and (actual or piece.product == "mariadb"):
         raise HostError(f"the matrix says `flavor: {piece.product}`, but the binary is {banner}")
     if piece.version is None:
