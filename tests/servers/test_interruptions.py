@@ -158,3 +158,14 @@ def test_a_disk_fills(lab, tmp_path, small_disk, side):
     resumed = lab.run(folder, matrix)
     assert resumed.returncode == 0, resumed.output
     assert len(taken(resumed.folder)) == 4
+
+
+@pytest.mark.slow
+def test_a_kill_just_after_initialisation(lab, tmp_path):
+    matrix = {**MATRIX, "dataset": {"tables": 1, "rows": 77}}
+    process = lab.launch(tmp_path, matrix)
+    lab.server()
+    kill_control_node(process)
+    run = lab.run(tmp_path, matrix)
+    assert run.returncode == 0, run.output
+    assert lab.processes() == []

@@ -119,6 +119,7 @@ def test_large_pages_affinity_environment_and_rounding_are_proven(study):
     assert proof["large pages"]["asked"] == "the 256 MiB pool"
     assert proof["CPU affinity"]["got"].isdecimal()
     assert proof["environment MALLOC_CONF"]["got"] == "dirty_decay_ms:-1"
+    assert measurement.notes["allocator_version"].startswith("5.")
     assert "rounded up" in proof["innodb_buffer_pool_size"]["note"]
     assert "[mysqld_safe]" in measurement.details.my_cnf().split("malloc-lib = ")[0]
 

@@ -76,6 +76,10 @@ def hosts(tmp_path_factory):
     pair = Hosts(tmp_path_factory.mktemp("pair"))
     try:
         pair.play("create")
+        # As Oracle's and Percona's packages leave it.
+        setup = "apt-get update && apt-get install --yes mysql-common && touch /etc/mysql/mysql.cnf"
+        setup += " && /usr/share/mysql-common/configure-symlinks install mysql /etc/mysql/mysql.cnf"
+        podman("exec", "benchlab-b", "sh", "-c", setup)
         yield pair
     finally:
         pair.play("destroy")
@@ -99,6 +103,12 @@ def test_spread_deals_out_whole_rounds(hosts, tmp_path):
     run = hosts.run(tmp_path, {**MATRIX, "rounds": 3, "hosts": "spread"})
     assert run.returncode == 0, run.output
     assert where(run) == sorted(2 * [("a", 1), ("b", 2), ("a", 3)])
+
+
+def test_installing_sysbench_does_not_take_over_the_hosts_my_cnf(hosts, tmp_path):
+    matrix = write_matrix(tmp_path, MATRIX)
+    assert benchlab("provision", matrix, *hosts.inventory, "--", "--limit", "b").returncode == 0
+    assert inside("b", "readlink", "-f", "/etc/mysql/my.cnf") == "/etc/mysql/mysql.cnf\n"
 
 
 def test_spread_refuses_unlike_hosts(hosts, tmp_path):
