@@ -12,4 +12,3 @@ dataset: {tables: 2, rows: 100_000}
 warmup: 2s
 duration: 8s
 rounds: 3
-baseline: {allocator: glibc}

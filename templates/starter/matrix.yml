@@ -8,7 +8,7 @@ builds:
   # mariadb: {flavor: mariadb, source: distro}
   # mine: {flavor: mysql, source: path, path: /opt/mysql}
 
-# Every combination of these is measured, with every build.
+# Every combination of these is measured, with every build. The first allocator is the baseline.
 axes:
   allocator: [glibc, jemalloc, tcmalloc]
   buffer_pool: 2G
@@ -23,4 +23,3 @@ dataset: {tables: 4, rows: 1M}
 warmup: 10s
 duration: 1m
 rounds: 5
-baseline: {allocator: glibc}

@@ -1,6 +1,7 @@
 """mysqld and sysbench die, freeze and misbehave. Each is a result, and the study goes on."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -117,7 +118,7 @@ def test_a_load_that_stops_half_way_is_never_measured(lab, open_folder, tmp_path
     process = lab.launch(tmp_path, matrix)
     lab.client("prepare")
     lab.server().kill()
-    assert "could not be loaded: mysqld died" in process.communicate()[0]
+    assert re.search("could not be loaded: mysqld died. Its log ends: .*ready", process.communicate()[0])
     assert "ready for connections" in next(run.folder.rglob("attempt-2/load-error.log")).read_text()
     assert set(lab.root.glob("datasets/*/snapshot")) == snapshots
 

@@ -14,6 +14,7 @@ def test_up_serves_until_teardown_leaves_nothing(open_folder, tmp_path, huge_pag
     (open_folder / "own").mkdir()
     lab, found = Lab.at(open_folder / "own"), [knob.read_text() for knob in KNOBS]
     matrix = {"builds": {"maria": MARIADB}, "axes": {"allocator": ["glibc", "jemalloc"], "large_pages": True}}
+    matrix["baseline"] = {"allocator": "glibc"}
     try:
         up = lab.command("up", write_matrix(tmp_path, matrix), "--set", "axes.allocator=jemalloc")
         assert up.returncode == 0, up.stderr

@@ -50,7 +50,9 @@ def up(
     smoke: SmokeOption = False,
 ) -> None:
     """Leave a matrix's first variant running with its data."""
-    load_plan(matrix, assignments or [], smoke)
+    # Choosing one variant with --set may leave the baseline out, and nothing is compared here.
+    assignments = [*(assignments or []), "baseline={}"]
+    load_plan(matrix, assignments, smoke)
     _play(context, inventory, "up", matrix_variables(matrix, assignments, smoke))
 
 

@@ -61,7 +61,7 @@ class Display:
             self._hosts.setdefault(name, _HostProgress()).doing = event["step"]
             self._begin_bar()
         elif kind == "changed" and not self._hosts[name].start:
-            err.print(f"{prefix}{event['step']}: done")
+            err.print(f"{prefix}changed: {event['step']}")
         elif kind == "starting":
             self._starting(self._hosts[name], event["content"], prefix)
         elif kind == "measured":

@@ -10,12 +10,12 @@ from benchlab.control.playbook import Ansible
 from benchlab.host.lab import Json
 from benchlab.matrix.units import rough_time
 from benchlab.plan.estimate import Estimate
-from benchlab.plan.schedule import starts_left
 from benchlab.plan.variants import Plan
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Status, Study
 from benchlab.results.reader import read_study
+from benchlab.stats.unfinished import starts_to_come
 
 _MOST_LISTED = 20
 
@@ -52,8 +52,7 @@ def _print_taken(study: Study) -> None:
 
 
 def _print_left(plan: Plan, study: Study) -> None:
-    hosts = sorted({*study.facts, *(m.host for m in study.measurements if m.proven)})
-    starts = starts_left(plan, study.measurements, hosts or ["any host"])
+    starts = starts_to_come(study, plan)
     left = f"Left:   {sum(len(start.variant.clients) for start in starts)} measurements"
     if starts:
         bound = "at most " if plan.matrix.rounds.min < plan.matrix.rounds.max else "about "

@@ -105,12 +105,20 @@ def not_compared(outcome: Outcome, names: Names) -> Section:
     return listing("Not compared", items)
 
 
+def _differing_parts(old: str, new: str) -> list[str]:
+    """Of a long list of switches, such as optimizer_switch, only those that differ."""
+    if "=" not in old or "=" not in new:
+        return [old or '""', new or '""']
+    shared = set(old.split(",")) & set(new.split(","))
+    return [" ".join(part for part in value.split(",") if part not in shared) or "-" for value in (old, new)]
+
+
 def variables(outcome: Outcome) -> list[Section]:
     sections = []
     for found in outcome.variable_changes():
         old, new = found.old_build, found.new_build
         old, new = (f"old {old}", f"new {new}") if old == new else (old, new)
-        rows = [Row([name, *(value or '""' for value in values)]) for name, values in found.changed.items()]
+        rows = [Row([name, *_differing_parts(*values)]) for name, values in found.changed.items()]
         note = (
             f"Paths and identities are left out. {len(found.removed)} variables exist only in {old} and "
             f"{len(found.added)} only in {new}; --format json names them."

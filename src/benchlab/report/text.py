@@ -82,7 +82,11 @@ def _widths(table: list[list[str]], words: tuple[int, ...], room: int) -> list[i
     limit = min(limit, max(room, _NARROWEST))
     while limit > _NARROWEST and fixed + sum(min(widths[i], limit) for i in words) > room:
         limit -= 1
+    # A name that is broken across lines cannot be searched for.
+    whole = max((cell_len(word) for cells in table for word in cells[0].split()), default=0)
     widths = [min(width, limit) if i in words else width for i, width in enumerate(widths)]
+    if words == tuple(range(len(widths))) and widths[0] < whole <= room - _NARROWEST * (len(widths) - 1):
+        return [whole, *(min(width, (room - whole) // (len(widths) - 1)) for width in widths[1:])]
     if 0 < sum(widths) - room <= widths[0] - _NARROWEST_NAME:
         widths[0] -= sum(widths) - room
     return widths

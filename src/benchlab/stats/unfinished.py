@@ -14,14 +14,17 @@ from benchlab.stats.cells import Key, key_of
 
 def measurements_left(study: Study, plan: Plan | None) -> int:
     """With adaptive rounds, the most that can be left."""
-    if not plan:
-        return 0
+    return sum(len(start.variant.clients) for start in starts_to_come(study, plan)) if plan else 0
+
+
+def starts_to_come(study: Study, plan: Plan) -> list[Start]:
+    """On every host that the study knows."""
     live = [m for m in study.measurements if m.proven]
     hosts = sorted({*study.facts, *(m.host for m in live)}) or ["any host"]
     starts = starts_left(plan, live, hosts)
     if starts and plan.matrix.hosts == "spread" and plan.matrix.rounds.precision:
         starts = _still_needed(starts, plan, live)
-    return sum(len(start.variant.clients) for start in starts)
+    return starts
 
 
 def _still_needed(starts: list[Start], plan: Plan, measurements: list[Measurement]) -> list[Start]:

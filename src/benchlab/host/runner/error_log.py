@@ -17,11 +17,11 @@ _NOISE = re.compile(r"Aborting|error-message file|designated data directory|ld\.
 
 
 class ErrorLog:
-    """The part of a log that was written from now on."""
+    """The part of a log that was written from now on, or the whole of it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, whole: bool = False) -> None:
         self.path = path
-        self._start = path.stat().st_size if path.exists() else 0
+        self._start = path.stat().st_size if path.exists() and not whole else 0
 
     def _lines(self, *, from_end: bool) -> list[str]:
         with self.path.open("rb") as file:

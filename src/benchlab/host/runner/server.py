@@ -49,7 +49,7 @@ class Server:
     def __init__(self, lab: Lab, spec: Json, log_file: Path) -> None:
         self.lab = lab
         self.spec = spec
-        self.log = ErrorLog(log_file)
+        self.log = ErrorLog(log_file, whole=True)
         self._process: subprocess.Popen[bytes] | None = None
         self._is_starting = False
         self._oom_kills_before = _oom_kills()
