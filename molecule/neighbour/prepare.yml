@@ -1,6 +1,6 @@
 ---
 - name: Give each host a MariaDB of its own
-  hosts: containers
+  hosts: all
   gather_facts: false
   become: true
   tasks:
@@ -23,7 +23,7 @@
         state: started
 
     - name: Describe it
-      ansible.builtin.import_tasks: describe.yml
+      ansible.builtin.import_tasks: tasks/describe.yml
 
     - name: Keep the description
       ansible.builtin.copy:

@@ -3,12 +3,12 @@
   ansible.builtin.import_playbook: ../shared/verify.yml
 
 - name: Check the host's own MariaDB
-  hosts: containers
+  hosts: all
   gather_facts: false
   become: true
   tasks:
     - name: Describe it
-      ansible.builtin.import_tasks: describe.yml
+      ansible.builtin.import_tasks: tasks/describe.yml
 
     - name: Read how it was
       ansible.builtin.slurp:

@@ -1,6 +1,6 @@
 ---
 - name: Start the containers
-  hosts: containers
+  hosts: all
   gather_facts: false
   serial: 1
   vars:
@@ -33,7 +33,7 @@
     - name: Make the image
       when: image.rc == 1
       become: true
-      ansible.builtin.import_tasks: image.yml
+      ansible.builtin.import_tasks: tasks/image.yml
 
     - name: Start the container
       become: true

@@ -1,6 +1,6 @@
 ---
 - name: Remove the containers
-  hosts: containers
+  hosts: all
   gather_facts: false
   vars:
     ansible_connection: local

@@ -3,7 +3,7 @@
   ansible.builtin.import_playbook: ../../playbooks/benchmark.yml
 
 - name: Check what arrived on the control node
-  hosts: containers
+  hosts: all
   gather_facts: false
   vars:
     command: "{{ ansible_playbook_python }} -m benchlab"
@@ -37,7 +37,7 @@
   ansible.builtin.import_playbook: ../../playbooks/teardown.yml
 
 - name: Check that nothing is left
-  hosts: containers
+  hosts: all
   gather_facts: false
   tasks:
     - name: Look for the root

@@ -7,7 +7,7 @@
   ansible.builtin.import_role:
     name: host_tuning
 
-- name: Look at the tuned host
+- name: Look at the tuned host  # noqa: no-handler - the next roles need the new CPU topology
   when: host_tuning_result.changed | bool
   ansible.builtin.include_role:
     name: lab_host

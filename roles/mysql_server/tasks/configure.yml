@@ -1,7 +1,7 @@
 ---
 - name: Write my.cnf
   ansible.builtin.template:
-    src: "{{ (role_path, '../../templates/my.cnf.j2') | path_join | realpath }}"
+    src: "{{ role_path | dirname | dirname }}/templates/my.cnf.j2"
     dest: "{{ mysql_server_config.path }}"
     mode: "0644"
 
