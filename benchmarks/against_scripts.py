@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from benchlab.results.reader import read_study
 from benchmarks.bench import TINY_DATA, Bench, timed
 
 ALLOCATORS = ["glibc", "jemalloc", "tcmalloc"]
@@ -71,7 +72,8 @@ def one_more_start(bench: Bench) -> str:
         "dataset": TINY_DATA,
         "duration": 60,
     }
-    one = timed(lambda: bench.run("one", {**matrix, "rounds": 1}))
-    two = timed(lambda: bench.run("two", {**matrix, "rounds": 2}))
+    # From one start's beginning to the next one's is all that a further start costs.
+    results = bench.run("start", {**matrix, "rounds": 2})
+    first, second = sorted(m.began or 0 for m in read_study(results).measurements)
     bare = timed(lambda: script("once"))
-    return f"{(two - one) / bare:.3f} x a bare script ({two - one:.1f} s against {bare:.1f} s)"
+    return f"{(second - first) / bare:.3f} x a bare script ({second - first:.1f} s against {bare:.1f} s)"

@@ -153,7 +153,15 @@ def test_a_wrapper_that_drops_the_preload_and_a_binary_that_changes(lab, open_fo
 @pytest.mark.slow
 def test_retries_are_counted_and_doubted(lab, tmp_path):
     axes = {"workload": "read-write", "threads": 32}
-    run = lab.run(tmp_path, {**BUILD, "axes": axes, "dataset": {"tables": 1, "rows": 100}, "duration": 3})
+    run = lab.run(
+        tmp_path,
+        {
+            **BUILD,
+            "axes": axes,
+            "dataset": {"tables": 1, "rows": 100, "distribution": "special"},
+            "duration": 3,
+        },
+    )
     [row] = run.rows
     assert int(row["ignored_errors"]) > 0
     assert "retries after ignored errors" in row["doubts"]

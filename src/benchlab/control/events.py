@@ -42,7 +42,8 @@ class Events(CallbackBase):  # type: ignore[misc]
         threading.Thread(target=_end_with_parent, args=(int(os.environ[LIFELINE]),), daemon=True).start()
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
-        self._emit("step", host, step=task.name)
+        is_plumbing = task.action == "ansible.builtin.validate_argument_spec"
+        self._emit("step", host, step="" if is_plumbing else task.name)
 
     def v2_runner_on_ok(self, result: Any) -> None:
         for kind in _FORWARDED:
