@@ -77,6 +77,7 @@ def test_a_matrix_grows_and_a_damaged_measurement_is_taken_again(lab, first, cop
     rows = lab.run(copy, MATRIX, "--set", allocators).rows
     assert [row["status"] for row in rows] == ["ok"] * 6
     assert sum(row in rows for row in first.rows) == 3
+    assert benchlab("status", copy / "results").stderr == ""
 
 
 @pytest.mark.parametrize(

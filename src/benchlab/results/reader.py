@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from benchlab.host.lab import Json
-from benchlab.plan.variants import cell_key
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
@@ -33,19 +32,31 @@ def read_study(path: Path) -> Study:
             facts[host] = recorded
         except DamagedFileError as error:
             problems.append(str(error))
-        taken = (m for attempt in attempts_in(host_folder) for m in read_attempt(host, attempt, problems))
-        measurements += {(m.round, cell_key(m.cell)): m for m in taken}.values()
+        for attempt, cells in _latest_attempts(host_folder).items():
+            measurements += read_attempt(host, attempt, problems, cells)
     return Study(path, matrix.name if matrix else name, measurements, matrix, facts, problems)
 
 
-def read_attempt(host: str, attempt: Path, problems: list[str]) -> list[Measurement]:
+def _latest_attempts(host_folder: Path) -> dict[Path, set[str]]:
+    """Each attempt, with the cells that no later one took again. Damage to the others no longer matters."""
+    attempts = attempts_in(host_folder)
+    latest = {(each.parent, cell.name): each for each in attempts for cell in each.glob("cells/*")}
+    cells: dict[Path, set[str]] = {attempt: set() for attempt in attempts}
+    for (_, name), attempt in latest.items():
+        cells[attempt].add(name)
+    return {attempt: names for attempt, names in cells.items() if names}
+
+
+def read_attempt(
+    host: str, attempt: Path, problems: list[str], only: set[str] | None = None
+) -> list[Measurement]:
     try:
         job, cells = _job_and_cells(attempt)
     except DamagedFileError as error:
         problems.append(str(error))
         return []
     measurements = []
-    for cell in cells:
+    for cell in (cell for cell in cells if only is None or cell["folder"] in only):
         folder = attempt / "cells" / cell["folder"]
         try:
             measurements.append(judge(host, job, cell, folder))
