@@ -107,9 +107,9 @@ def test_statements_and_rows_of_an_event(counters, config, name):
     if name == "scan":
         assert each("Handler_read_rnd_next") == pytest.approx(ROWS, rel=0.01)
         return
-    # Opening the tables takes a few lookups too.
-    assert each("Handler_read_key") == pytest.approx(event.lookups, rel=0.02, abs=0.4)
-    assert each("Handler_read_next") == pytest.approx(event.steps, rel=0.15, abs=0.4)
+    # Opening the tables takes up to 100 lookups in the data dictionary, which is under one for each event.
+    assert each("Handler_read_key") == pytest.approx(event.lookups, rel=0.02, abs=0.75)
+    assert each("Handler_read_next") == pytest.approx(event.steps, rel=0.15, abs=0.75)
     # DISTINCT has fewer rows to sort after update-inlist, which gives ten of them the same value.
     assert each("Sort_rows") == pytest.approx(event.sorted, rel=0.35)
     # A write that finds no row, or changes nothing, is not counted here.
