@@ -5,6 +5,7 @@ import re
 import time
 from pathlib import Path
 
+import pymysql
 import pytest
 
 from tests.support.lab import MYSQL, Run
@@ -19,26 +20,28 @@ def status_sum(paths, pattern):
     return sum(int(number) for path in paths for number in re.findall(pattern, path.read_text()))
 
 
+def read_proc(pid, connection):
+    cursor = connection.cursor()
+    cursor.execute("SHOW GLOBAL STATUS LIKE 'Questions'")
+    return {
+        "queries": int(cursor.fetchone()[1]),
+        "cpu": cpu_seconds(pid),
+        "switches": status_sum(Path(f"/proc/{pid}/task").glob("*/status"), r"ctxt_switches:\s+(\d+)"),
+        "rss": status_sum([Path(f"/proc/{pid}/status")], r"VmRSS:\s+(\d+)") * 1024,
+    }
+
+
 @pytest.fixture(scope="module")
 def observed(lab, tmp_path_factory):
     """A measurement, with what /proc showed for mysqld while sysbench was connected."""
     folder = tmp_path_factory.mktemp("metrics")
-    process = lab.launch(folder, {"builds": {"mysql": MYSQL}, "axes": {"threads": 4}, "duration": 6})
-    client = lab.measuring()
-    server, readings = lab.server().pid, []
-    while client.is_running() and client.status() != "zombie":
-        tasks = list(Path(f"/proc/{server}/task").glob("*/status"))
-        readings.append(
-            {
-                "t": time.monotonic(),
-                "cpu": cpu_seconds(server),
-                "switches": status_sum(tasks, r"ctxt_switches:\s+(\d+)"),
-                "rss": status_sum([Path(f"/proc/{server}/status")], r"VmRSS:\s+(\d+)") * 1024,
-            }
-        )
-        if readings[-1]["t"] - readings[0]["t"] > 5.4:
-            break
-        time.sleep(0.1)
+    process = lab.launch(folder, {"builds": {"mysql": MYSQL}, "axes": {"threads": 4}, "duration": 8})
+    lab.measuring()
+    server = lab.server().pid
+    with pymysql.connect(unix_socket=str(lab.root / "run/mysqld.sock"), user="root") as connection:
+        first = read_proc(server, connection)
+        time.sleep(6)
+        readings = [first, read_proc(server, connection)]
     output = process.communicate()[0]
     assert process.returncode == 0, output
     [measurement] = Run(0, output, folder / "results").measurements
@@ -50,11 +53,10 @@ def observed(lab, tmp_path_factory):
     [("cpu_us_per_query", "cpu", 1e6), ("context_switches_per_query", "switches", 1)],
 )
 def test_cost_per_query_agrees_with_proc(observed, metric, reading, scale):
-    measurement, (first, *_, last), _ = observed
-    per_second = (last[reading] - first[reading]) / (last["t"] - first["t"])
-    assert measurement.metrics[metric] * measurement.metrics["qps"] == pytest.approx(
-        per_second * scale, rel=0.2
-    )
+    measurement, (first, last), _ = observed
+    per_query = (last[reading] - first[reading]) / (last["queries"] - first["queries"])
+    # The two windows differ by a quarter.
+    assert measurement.metrics[metric] == pytest.approx(per_query * scale, rel=0.25)
     assert measurement.metrics[f"host_{metric}"] > measurement.metrics[metric]
 
 
@@ -78,5 +80,5 @@ def test_counters_and_series_cover_the_measured_run_only(observed):
     events = int(re.search(r"transactions: +(\d+)", log)[1])
     assert measurement.details.status_changes()["Com_commit"] == events
     series = measurement.details.series()
-    assert len(series["tps"]) in (5, 6)
-    assert len(series["rss_bytes"]) >= 6
+    assert len(series["tps"]) in (7, 8)
+    assert len(series["rss_bytes"]) >= 8

@@ -41,7 +41,7 @@ def test_a_client_that_fails_hangs_or_says_nothing(lab, tmp_path):
         "workloads": scripts(tmp_path, SCRIPTS),
         "axes": {"workload": list(SCRIPTS), "threads": [2, 1]},
         "exclude": [{"workload": ["fails", "hangs", "quits", "silent", "panics"], "threads": 2}],
-        "grace": 3,
+        "grace": 6,
     }
     run = lab.run(tmp_path, matrix)
     assert run.returncode == 1
@@ -65,8 +65,8 @@ def test_a_server_that_is_killed_crashes_or_freezes(lab, tmp_path):
     matrix = {
         **BUILD,
         "axes": {"workload": "write-only", "threads": [1, 2, 3, 4, 5]},
-        "duration": 2,
-        "grace": 3,
+        "duration": 3,
+        "grace": 6,
     }
     process = lab.launch(tmp_path, matrix)
     for threads, fault in ((2, signal.SIGKILL), (3, signal.SIGSEGV), (4, signal.SIGSTOP)):
