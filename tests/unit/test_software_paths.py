@@ -5,6 +5,10 @@ import os
 import pytest
 
 from benchlab.errors import LabError
+from benchlab.host.lab import Lab
+from benchlab.host.runner.server import Server
+from benchlab.host.runner.start import bring_up
+from benchlab.host.runner.trouble import HaltError
 from tests.support.mirror import sha256
 from tests.support.software import Installer, script, stand_in_server
 
@@ -25,6 +29,17 @@ def test_a_binary_is_asked_again_only_when_it_changes(tmp_path, host):
     os.utime(mysqld, ns=(before.st_atime_ns, before.st_mtime_ns))
     second = host.build(**build)
     assert (second["version"], second["sha256"]) == ("8.4.3", sha256(mysqld))
+
+
+def test_a_binary_changed_between_two_starts_halts_the_study(tmp_path, host):
+    mysqld = tmp_path / "server/bin/mysqld"
+    stand_in_server(tmp_path / "server", "8.4.2")
+    build, before = host.build(flavor="mysql", source="path", path=str(tmp_path / "server")), mysqld.stat()
+    stand_in_server(tmp_path / "server", "8.4.3")
+    os.utime(mysqld, ns=(before.st_atime_ns, before.st_mtime_ns))
+    spec = {"build": build, "allocator": {"path": None, "sha256": None}}
+    with pytest.raises(HaltError, match="changed during the study"):
+        bring_up(Server(Lab(str(tmp_path / "root")), spec, tmp_path / "error.log"), data=None, job={})
 
 
 @pytest.mark.parametrize(

@@ -21,8 +21,8 @@ def enrol(
     plan, folder, this = plan_of(study), folder_of(study), host_of(host)
     with folder.locked():
         # Results that an interrupted run left on the host have only now arrived.
-        refuse_changed_meaning(plan, folder)
         results = read_study(folder.path)
+        refuse_changed_meaning(plan, folder, results)
         measured = [m for m in results.measurements if m.host == this.name and m.status is Status.OK]
         _refuse_changed_software(this, measured)
         software = _software(plan, this)

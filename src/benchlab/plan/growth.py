@@ -7,13 +7,13 @@ from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan import meaning, sizing, workloads
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.results.folder import ResultsFolder
-from benchlab.results.model import Measurement, Status
+from benchlab.results.model import Measurement, Status, Study
 from benchlab.results.reader import read_study
 
 _MOST_SHOWN = 12
 
 
-def refuse_changed_meaning(plan: Plan, folder: ResultsFolder) -> None:
+def refuse_changed_meaning(plan: Plan, folder: ResultsFolder, already_read: Study | None = None) -> None:
     folder.refuse_if_foreign()
     stored = folder.matrix()
     if stored is None and (folder.path / "imported").exists():
@@ -23,7 +23,7 @@ def refuse_changed_meaning(plan: Plan, folder: ResultsFolder) -> None:
         raise BadInputError(
             f"{folder.path} holds {kind}, and the two never mix; choose another folder with --out"
         )
-    differences = _differences(plan, read_study(folder.path).measurements) if stored else []
+    differences = _differences(plan, (already_read or read_study(folder.path)).measurements) if stored else []
     if differences:
         lines = "".join(f"\n  {line}" for line in differences[:_MOST_SHOWN])
         raise BadInputError(

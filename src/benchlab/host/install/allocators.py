@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..installed import InstalledAllocator
 from ..lab import HostError, Json, Lab
+from ..programs import attempt
 from . import binaries, distro
-from .commands import attempt
 from .piece import Piece
 
 _FILE_NAMES = {

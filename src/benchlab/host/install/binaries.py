@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..lab import HostError, Json, Lab, read_json, write_json
-from .commands import attempt
+from ..programs import attempt
 
 _MACHINES = {3: "32-bit x86", 21: "ppc64", 22: "s390x", 40: "32-bit Arm", 62: "x86_64", 183: "aarch64"}
 
@@ -38,26 +38,38 @@ def missing_libraries(file: Path, library_path: str | None = None) -> list[str]:
 
 def remembered(lab: Lab, file: Path, learn: Callable[[], Json]) -> Json:
     """`learn()` and the file's sha256, worked out again only when the file has changed."""
-    status = file.stat()
-    # ctime catches a change in place that keeps the size and restores mtime.
-    signature = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    note = lab.state / "binaries" / f"{hashlib.sha256(bytes(file)).hexdigest()[:16]}.json"
-    known: Json | None = read_json(note)
-    if known and known["signature"] == signature:
+    if known := _still_known(lab, file):
         return known
-    known = {**learn(), "sha256": _sha256(file), "signature": signature}
+    known = {"signature": _signature(file), **learn(), "sha256": sha256(lab, file)}
     if not lab.check_mode:
-        note.parent.mkdir(parents=True, exist_ok=True)
-        write_json(note, known)
+        _note(lab, file).parent.mkdir(parents=True, exist_ok=True)
+        write_json(_note(lab, file), known)
     return known
 
 
-def _sha256(file: Path) -> str:
+def sha256(lab: Lab, file: Path) -> str:
+    if known := _still_known(lab, file):
+        return str(known["sha256"])
     digest = hashlib.sha256()
     with file.open("rb") as opened:
         while block := opened.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def _still_known(lab: Lab, file: Path) -> Json | None:
+    known: Json | None = read_json(_note(lab, file))
+    return known if known and known["signature"] == _signature(file) else None
+
+
+def _note(lab: Lab, file: Path) -> Path:
+    return lab.state / "binaries" / f"{hashlib.sha256(bytes(file)).hexdigest()[:16]}.json"
+
+
+def _signature(file: Path) -> list[int]:
+    status = file.stat()
+    # ctime catches a change in place that keeps the size and restores mtime.
+    return [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def is_version(asked: str, reported: str) -> bool:

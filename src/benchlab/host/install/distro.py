@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from ..lab import HostError
+from ..programs import attempt, output
 from . import archives
-from .commands import attempt, output
 
 _DOWNLOAD_SECONDS = 1800
 _MY_CNF_ALTERNATIVE = Path("/etc/alternatives/my.cnf")

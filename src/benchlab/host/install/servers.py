@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..installed import InstalledBuild
 from ..lab import HostError, Json, Lab
+from ..programs import attempt, output
 from . import binaries
-from .commands import attempt, output
 from .piece import Piece
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec", "scripts")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..installed import InstalledSysbench
 from ..lab import HostError, Lab
-from .commands import output
+from ..programs import output
 from .piece import Piece
 
 

@@ -3,44 +3,9 @@
 from __future__ import annotations
 
 import os
-import shutil
-import subprocess
-from pathlib import Path
 
-from ..lab import HostError, Json, Lab, read_json, write_json
-from .trouble import DiskFullError
-
-
-def _files(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
-
-
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(folder)
-
-
-def _copy(lab: Lab, source: Path, target: Path) -> None:
-    _remove(target)
-    done = subprocess.run(
-        ["cp", "--archive", "--reflink=auto", str(source), str(target)],
-        capture_output=True,
-        text=True,
-        env={**os.environ, "LC_ALL": "C"},
-    )
-    if done.returncode:
-        _remove(target)
-        if "No space left" in done.stderr or "quota" in done.stderr:
-            raise DiskFullError(lab.root)
-        raise HostError(f"cannot copy the data set: {done.stderr.strip()[-400:]}")
-
-
-def _sync_and_uncache(folder: Path) -> None:
-    """No write-back may run into a measurement, and no variant may find a warmer page cache."""
-    for path in _files(folder):
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+from ..lab import Json, Lab, read_json, write_json
+from . import folders
 
 
 class Data:
@@ -66,25 +31,24 @@ class Data:
     def begin_load(self, source: Data | None) -> None:
         """Start over, with an empty working copy or another build's files."""
         self._manifest.unlink(missing_ok=True)
-        _remove(self.folder)
+        folders.remove(self.folder)
         self.folder.mkdir()
         if source:
-            _copy(self.lab, source.snapshot, self.work)
+            folders.mirror(self.lab, source.snapshot, self.work)
         else:
             self.work.mkdir(mode=0o700)
         self._give_to_server()
 
     def finish_load(self, manifest: Json) -> None:
-        _copy(self.lab, self.work, self.snapshot)
-        _sync_and_uncache(self.snapshot)
+        folders.mirror(self.lab, self.work, self.snapshot)
+        folders.sync_and_uncache(self.snapshot)
         self.mark_unchanged()
-        write_json(
-            self._manifest, {**manifest, "bytes": sum(path.stat().st_size for path in _files(self.snapshot))}
-        )
+        size = sum(path.stat().st_size for path in folders.files(self.snapshot))
+        write_json(self._manifest, {**manifest, "bytes": size})
 
     def abandon_load(self, reason: str) -> None:
         self.drop_working_copy()
-        _remove(self.snapshot)
+        folders.remove(self.snapshot)
         self.folder.mkdir(exist_ok=True)
         write_json(self._failure, reason)
 
@@ -94,9 +58,9 @@ class Data:
         self._unchanged.unlink(missing_ok=True)
         self._sync_folder()
         if restore:
-            _copy(self.lab, self.snapshot, self.work)
+            folders.mirror(self.lab, self.snapshot, self.work)
         self._give_to_server()
-        _sync_and_uncache(self.work)
+        folders.sync_and_uncache(self.work)
         return restore
 
     def mark_unchanged(self) -> None:
@@ -104,7 +68,7 @@ class Data:
 
     def drop_working_copy(self) -> None:
         self._unchanged.unlink(missing_ok=True)
-        _remove(self.work)
+        folders.remove(self.work)
 
     def _sync_folder(self) -> None:
         descriptor = os.open(self.folder, os.O_RDONLY)

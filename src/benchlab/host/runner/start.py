@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import hashlib
 import os
 import shutil
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 import psutil
 import pymysql
 
+from ..install import binaries
 from ..lab import HostError, Json, Lab, write_json
 from ..outbox import UNFINISHED
 from . import evidence, tables, tls
@@ -36,28 +36,20 @@ def run_start(lab: Lab, job: Json) -> None:
 
 
 def bring_up(server: Server, data: Data, job: Json) -> None:
-    _refuse_changed_binaries(server.spec)
+    _refuse_changed_binaries(server.lab, server.spec)
     data.check_out()
     if job["client"]["tls"]:
         tls.make_certificate(server.lab)
     server.launch()
 
 
-def _refuse_changed_binaries(spec: Json) -> None:
+def _refuse_changed_binaries(lab: Lab, spec: Json) -> None:
     for path, expected in (
         (spec["build"]["mysqld"], spec["build"]["sha256"]),
         (spec["allocator"]["path"], spec["allocator"]["sha256"]),
     ):
-        if path and _sha256(Path(path)) != expected:
+        if path and binaries.sha256(lab, Path(path)) != expected:
             raise HaltError(f"{path} changed during the study, and one label never covers two binaries")
-
-
-def _sha256(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(2**20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 class Attempt:

@@ -6,11 +6,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from ..lab import HostError
+from .lab import HostError
 
 
 def attempt(
-    *command: str | Path, cwd: Path | None = None, timeout: int = 120, **env: str
+    *command: str | Path, cwd: Path | None = None, timeout: int | None = 120, **env: str
 ) -> tuple[int, str, str]:
     """The exit status, output and errors of a program."""
     try:
