@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.lab import export
+from tests.support.lab import BESIDE_OTHER_WORKERS, export
 from tests.support.playbook import CHECKOUT
 
 SHORT = [
@@ -31,7 +31,8 @@ def call(*command, **options):
 def run_demo(command, lab, folder, env=None):
     """Returns the results. The inventory's group_vars must outrank the lab's own."""
     (folder / "group_vars").mkdir(parents=True)
-    (folder / "group_vars/all.yml").write_text(yaml.safe_dump({"benchlab_root": str(lab.root)}))
+    variables = {"benchlab_root": str(lab.root), **BESIDE_OTHER_WORKERS}
+    (folder / "group_vars/all.yml").write_text(yaml.safe_dump(variables))
     (folder / "hosts.ini").write_text("localhost ansible_connection=local\n")
     call(
         *command, "run", "demo", "-i", "hosts.ini", *(f"--set={each}" for each in SHORT), cwd=folder, env=env

@@ -1,6 +1,7 @@
 """The control node is killed or interrupted, disks fill, and a second study knocks."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
@@ -49,7 +50,12 @@ def test_a_killed_control_node_loses_nothing_and_keeps_the_host(lab, tmp_path):
     assert other.returncode == 1
     assert "in use by the study 'first'" in other.output
 
-    resumed = lab.run(tmp_path, matrix)
+    intruder = lab.run(tmp_path, {**matrix, "name": "second"})
+    assert intruder.returncode == 2
+    assert "holds the unfinished study 'first'" in intruder.output
+
+    (tmp_path / "link").symlink_to(tmp_path)
+    resumed = lab.run(tmp_path / "link", matrix)
     assert resumed.returncode == 0, resumed.output
     assert len(logs) == 2
     assert sorted(log.read_text() for log in resumed.folder.rglob("sysbench.log")) == logs
@@ -97,7 +103,8 @@ def test_a_kill_at_every_step_of_a_start(lab, tmp_path, monkeypatch):
         "File the results",
         "End the start",
     ]
-    matrix = {**MATRIX, "rounds": 4}
+    matrix, finished = {**MATRIX, "rounds": 8}, set()
+    # Ansible logs a step as it ends, so each kill lands in the one after it.
     for step in [*steps, "Record the host", "End the lab's processes"]:
         process = lab.launch(tmp_path, matrix)
 
@@ -109,10 +116,16 @@ def test_a_kill_at_every_step_of_a_start(lab, tmp_path, monkeypatch):
         wait_until(reached)
         time.sleep(0.1)
         kill_control_node(process)
+        wait_until(lambda: not lab.processes())
+        study = json.loads((tmp_path / "results/study.json").read_text())["id"]
+        for folder in (lab.root / "outbox" / study, tmp_path / "results/hosts"):
+            finished |= {log.read_text() for log in folder.glob("**/cells/[!.]*/sysbench.log")}
     run = lab.run(tmp_path, matrix)
     assert run.returncode == 0, run.output
+    assert finished
+    assert finished <= {log.read_text() for log in run.folder.rglob("sysbench.log")}
     assert taken(run.folder) == [
-        f"round-00{n} point-query_{threads}" for n in (1, 2, 3, 4) for threads in (1, 2)
+        f"round-00{n} point-query_{threads}" for n in range(1, 9) for threads in (1, 2)
     ]
 
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.lab import HUGE_PAGES, MARIADB, MYSQL
 
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
+THREAD_CACHE, CACHE_SIZES = "TCMALLOC_MAX_TOTAL_THREAD_CACHE_BYTES", ("33554432", "268435456")
 RESERVED = Path("/proc/sys/vm/nr_hugepages")
 AWKWARD = '{{ 7 * 7 }} \'; "$(false)" # \\n `x` [b]'
 
@@ -33,6 +34,7 @@ def study(lab, open_folder, tmp_path_factory):
             "tuned": {"library": "jemalloc", "env": {"MALLOC_CONF": "dirty_decay_ms:-1"}},
             "misspelt": {"library": "jemalloc", "env": {"MALLOC_CONF": "dirty_decay:-1"}},
             "private": {**own("tcmalloc", files / "private.so"), "env": {"TCMALLOC_RELEASE_RATE": AWKWARD}},
+            **{f"cache {size}": {"library": "tcmalloc", "env": {THREAD_CACHE: size}} for size in CACHE_SIZES},
             "text": own("jemalloc", files / "text.so"),
             "zlib": own("jemalloc", LIBRARIES / "libz.so.1"),
             "mislabelled": own("jemalloc", files / "private.so"),
@@ -52,6 +54,7 @@ def study(lab, open_folder, tmp_path_factory):
             "unpooled": maria(thread_pool_size="off", allocator="mimalloc", large_pages=True),
             "pooled": maria(thread_pool_size=2),
             AWKWARD: maria(allocator="private", mysqld={"report_host": AWKWARD}),
+            **{f"cache {size}": maria(allocator=f"cache {size}") for size in CACHE_SIZES},
             "unknown option": maria(mysqld={"no_such_option": 1}),
             "removed option": maria(mysqld={"innodb_thread_concurrency": 4}),
             **{name: maria(allocator=name) for name in ("misspelt", "text", "zlib", "mislabelled", "gone")},
@@ -122,6 +125,13 @@ def test_large_pages_affinity_environment_and_rounding_are_proven(study):
     assert measurement.notes["allocator_version"].startswith("5.")
     assert "rounded up" in proof["innodb_buffer_pool_size"]["note"]
     assert "[mysqld_safe]" in measurement.details.my_cnf().split("malloc-lib = ")[0]
+
+
+@pytest.mark.parametrize("size", CACHE_SIZES)
+def test_allocators_that_differ_only_in_the_environment_are_variants(study, size):
+    proof, measurement = proof_of(study, f"cache {size}")
+    assert proof[f"environment {THREAD_CACHE}"]["got"] == size
+    assert measurement.notes["allocator_version"]
 
 
 def test_the_thread_pool_is_proven_both_ways(study):

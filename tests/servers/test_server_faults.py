@@ -1,14 +1,16 @@
 """mysqld and sysbench die, freeze and misbehave. Each is a result, and the study goes on."""
 
+import getpass
 import os
 import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.lab import COMMAND, MARIADB, MYSQL, Run, write_matrix
+from tests.support.lab import COMMAND, MARIADB, MYSQL, Run, wait_until, write_matrix
 
 BUILD = {"builds": {"maria": MARIADB}}
 QUERY = "function event() con = con or sysbench.sql.driver():connect(); con:query('SELECT 1') end\n"
@@ -71,6 +73,8 @@ def test_a_server_that_is_killed_crashes_or_freezes(lab, tmp_path):
     process = lab.launch(tmp_path, matrix)
     for threads, fault in ((2, signal.SIGKILL), (3, signal.SIGSEGV), (4, signal.SIGSTOP)):
         lab.measuring(f"--threads={threads}")
+        # So that the kernel picks it for memory, even where it is not the largest process.
+        assert Path(f"/proc/{lab.server().pid}/oom_score_adj").read_text() == "1000\n"
         lab.server().send_signal(fault)
     run = Run(None, process.communicate()[0], tmp_path / "results")
     assert process.returncode == 1, run.output
@@ -88,6 +92,55 @@ def test_a_server_that_is_killed_crashes_or_freezes(lab, tmp_path):
     retried = lab.run(tmp_path, matrix, "--retry-failed")
     assert retried.returncode == 0, retried.output
     assert [row for row in retried.rows if row["threads"] in ("1", "5")] == kept
+
+
+@pytest.mark.slow
+def test_a_server_lost_outside_a_measurement_costs_no_cell_that_never_ran(lab, tmp_path):
+    """Killed while it fills the pool for the first cell, and while the second is being profiled."""
+    axes = {"workload": "point-query", "threads": [1, 2, 3]}
+    matrix = {**BUILD, "axes": axes, "warmup": 1, "duration": 3, "profile": True}
+    process = lab.launch(tmp_path, {**matrix, "dataset": {"tables": 2, "rows": 300_000}})
+    wait_until(lambda: list(lab.root.glob("outbox/*/*/*/attempt-1/variables.json")))
+    lab.server().kill()
+    wait_until(lambda: list(lab.root.glob("outbox/*/*/*/attempt-2/cells/*/profile.log")))
+    lab.server().kill()
+    run = Run(None, process.communicate()[0], tmp_path / "results")
+    assert [row["status"] for row in run.rows] == ["crashed", "ok", "ok"], run.output
+    assert len(list(run.folder.rglob("attempt-*"))) == 3
+
+
+@pytest.mark.slow
+def test_data_that_cannot_be_restored_halts_the_study_and_blames_no_server(lab, tmp_path):
+    matrix = {**BUILD, "axes": {"workload": "insert", "threads": [1, 2]}, "duration": 3}
+    process = lab.launch(tmp_path, matrix)
+    lab.measuring("--threads=1")
+    moved = {each: each.rename(each.with_name("away")) for each in lab.root.glob("datasets/*/snapshot")}
+    try:
+        run = Run(None, process.communicate()[0], tmp_path / "results")
+    finally:
+        for snapshot, away in moved.items():
+            away.rename(snapshot)
+    assert process.returncode == 1
+    assert "cannot copy the data set" in run.output
+    assert [row["status"] for row in run.rows] == ["ok"]
+    assert [row["status"] for row in lab.run(tmp_path, matrix).rows] == ["ok", "ok"]
+
+
+@pytest.mark.slow
+def test_writes_without_transactions_are_warned_of_and_fail_on_a_duplicate_key(lab, tmp_path):
+    script = {"loose": 'require("oltp_read_write")'}
+    matrix = {
+        **BUILD,
+        "workloads": scripts(tmp_path, script, writes=True, prepare=False, options={"skip_trx": "on"}),
+        "axes": {"workload": "loose", "threads": 16},
+        "dataset": {"tables": 1, "rows": 100, "distribution": "special"},
+        "duration": 20,
+    }
+    run = lab.run(tmp_path, matrix)
+    [row] = run.rows
+    assert "a duplicate key will fail the run" in run.output
+    assert (row["status"], row["qps"]) == ("failed", "")
+    assert "Duplicate entry" in row["reason"]
 
 
 def test_a_load_that_stops_half_way_is_never_measured(lab, open_folder, tmp_path):
@@ -175,6 +228,8 @@ def test_a_300_mb_error_log_is_fetched_whole_and_never_held_in_memory(lab, tmp_p
     measured += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     assert lab.command("provision", matrix).returncode == 0
     command = [*COMMAND, "run", matrix, "-i", lab.inventory, "--out", tmp_path / "results"]
+    # Under become, Ansible would fetch through memory.
+    command += ["--", "--become", f"--become-user={getpass.getuser()}"]
     process = subprocess.Popen([sys.executable, "-c", measured, *command], stdout=subprocess.PIPE, text=True)
     lab.measuring()
     [log] = lab.root.glob("outbox/*/*/*/*/error.log")

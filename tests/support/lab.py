@@ -23,6 +23,7 @@ MARIADB = {"flavor": "mariadb", "source": "distro"}
 SMALL = {"dataset": {"tables": 2, "rows": 2000}, "warmup": 0, "duration": 1, "rounds": 1}
 # The machine has one pool of huge pages, so workers take turns with it.
 HUGE_PAGES = FileLock(Path(tempfile.gettempdir(), f"benchlab-test-huge-pages-{os.getuid()}.lock"))
+BESIDE_OTHER_WORKERS = {"benchlab_share_host": True}
 COMMAND = [sys.executable, "-m", "benchlab"]
 
 
@@ -79,7 +80,7 @@ class Lab:
     def at(cls, folder):
         """`folder` must be one that the server's user may enter."""
         inventory, root = folder / "inventory.yml", folder / "root"
-        host = {"ansible_connection": "local", "benchlab_root": str(root)}
+        host = {"ansible_connection": "local", "benchlab_root": str(root), **BESIDE_OTHER_WORKERS}
         inventory.write_text(yaml.safe_dump({"all": {"hosts": {"localhost": host}}}))
         return cls(root, inventory)
 

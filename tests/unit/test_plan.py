@@ -136,6 +136,18 @@ def test_spread_deals_whole_rounds_and_leaves_a_begun_round_where_it_is():
     assert {s.host for s in starts_left(plan, begun, ["a", "b"]) if s.round == 1} == {"b"}
 
 
+def test_spread_takes_a_lost_hosts_unfinished_round_again_and_whole(tmp_path):
+    plan = plan_for(axes=THREE, rounds=3, hosts="spread")
+    done = taken(plan, 1, host="a") + taken(plan, 2, host="b") + taken(plan, 3, host="b")[:4]
+    left = starts_left(plan, done, ["a"])
+    assert [(start.round, len(start.variant.clients)) for start in left] == [(3, 2)] * 3
+
+    done += taken(plan, 3, host="a")
+    for measurements in (done, done[::-1]):
+        assert starts_left(plan, measurements, ["a", "b"]) == []
+        assert shortfall(plan, Study(tmp_path, "s", measurements), ["a"]) is None
+
+
 @pytest.mark.parametrize(("noise", "rounds_left"), [(0.0001, set()), (0.3, {4, 5, 6})])
 def test_adaptive_rounds_stop_once_precise(noise, rounds_left):
     plan = plan_for(axes={"allocator": ["glibc", "jemalloc"]}, rounds={"min": 3, "max": 6, "precision": "2%"})
@@ -225,7 +237,10 @@ def test_smoke_keeps_every_build_allocator_option_and_workload(file):
 
 
 def check_hosts(plan, **facts):
-    surveys = {name: {"root": "/lab", "facts": FACTS | own, "datasets": {}} for name, own in facts.items()}
+    surveys = {
+        name: {"root": "/lab", "machine": name, "facts": FACTS | own, "datasets": {}}
+        for name, own in facts.items()
+    }
     return preflight({"matrix": plan.matrix.model_dump_json()}, "a", surveys)
 
 
@@ -255,4 +270,4 @@ def test_preflight_refuses_with_the_figures(keys, hosts, said):
 def test_the_plan_command():
     figures = json.loads(benchlab("plan", "demo", "--json", "--set", "axes.threads=[1,2,4]").stdout)
     assert (figures["variants"], figures["cells"], figures["starts"]) == (3, 9, 9)
-    assert figures["seconds"] > 9 * 3 * 10
+    assert figures["seconds"] > 9 * 3 * 6

@@ -9,6 +9,7 @@ argument_specs:
       lab_host_smoke: {type: bool, description: Shrink the matrix. Defaults to `smoke`.}
       lab_host_purpose: {type: str, choices: [run, provision, up], description: What the host is taken for.}
       benchlab_root: {type: str, required: true, description: Where the lab keeps everything on the host.}
+      benchlab_share_host: {type: bool, required: true, description: Run beside a lab with another root.}
   main:
     short_description: Take the host for one study, and install what the runner needs.
     options:

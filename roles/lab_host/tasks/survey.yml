@@ -5,4 +5,5 @@
     root: "{{ benchlab_root }}"
     given:
       wanted_lease: "{{ lab_host_study.lease | default(none) }}"
+      share_host: "{{ benchlab_share_host | bool }}"
   register: lab_host_survey

@@ -11,6 +11,7 @@ from benchlab.plan.variants import Plan
 from benchlab.results.model import Measurement, Status
 from benchlab.results.reader import read_study
 
+_CAPACITY = ("arch", "cpu_model", "cpu_count", "memory_bytes")
 _SETTINGS = ("cpu_model", "cpu_count", "kernel", "libc", "thp", "governor", "turbo", "smt", "filesystem")
 
 
@@ -31,23 +32,31 @@ def enrol(
                 theirs = {**results.facts[name], **results.facts[name]["software"]}
                 keys = [*_SETTINGS, *(key for key in software if key in theirs)]
                 refuse_unlike(this.name, this.facts | software, {name: theirs}, keys)
+        starts = starts_left(plan, results.measurements, hosts, retry_failed)
+        left = [start.round for start in starts if start.host == this.name]
         facts = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
         changes = []
         if measured and this.name in results.facts:
             facts = dict(results.facts[this.name])
-            changes = [
-                f"the host has changed since the study began: {each}"
-                for each in differences(this.facts, facts, _SETTINGS)
-            ]
-            facts["notices"] = list(dict.fromkeys([*facts.get("notices", []), *changes]))
+            if changes := _changes(this, facts) if left else []:
+                facts["changes"] = list(dict.fromkeys([*facts.get("changes", []), *changes]))
         folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
-    left = [
-        s.round for s in starts_left(plan, results.measurements, hosts, retry_failed) if s.host == this.name
-    ]
     limits = plan.matrix.rounds
     # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
     rounds = {*left, *range(max(limits.min + 1, min(left)), limits.max + 1)} if left else set()
     return {"rounds": sorted(rounds), "notices": changes + results.problems}
+
+
+def _changes(host: Host, began_as: Json) -> list[str]:
+    if found := differences(host.facts, began_as, _CAPACITY):
+        raise LabError(
+            f"this is not the host that began the study: {'; '.join(found)}. "
+            "Put that back, or use another results folder"
+        )
+    return [
+        f"{host.name} changed during the study, which may pass for a difference between variants: {each}"
+        for each in differences(host.facts, began_as, (*_SETTINGS, "device_model"))
+    ]
 
 
 def _software(plan: Plan, host: Host) -> Json:

@@ -30,6 +30,7 @@ def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     plan, survey = plan_of(study), surveys[host]
     facts = survey["facts"]
     system = system_for(facts)
+    twins = _other_names(host, surveys)
     _refuse_pool_past_memory(plan, facts)
     _refuse_too_little_disk(plan, survey)
     if plan.matrix.hosts == "spread":
@@ -37,8 +38,21 @@ def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     return {
         "packages": list(system.runner_packages),
         "hosts": list(surveys),
-        "notices": _limit_warnings(plan, facts),
+        "notices": [
+            *_limit_warnings(plan, facts),
+            *(f"{host} and {twin} are the same machine, so each disturbs the other" for twin in twins),
+        ],
     }
+
+
+def _other_names(host: str, surveys: dict[str, Json]) -> list[str]:
+    """Under one root, two names would fetch each other's results."""
+    own = surveys[host]
+    twins = [name for name, other in surveys.items() if name != host and other["machine"] == own["machine"]]
+    for twin in twins:
+        if surveys[twin]["root"] == own["root"]:
+            raise LabError(f"{host} and {twin} are the same machine; keep one of them in the inventory")
+    return twins
 
 
 def _refuse_pool_past_memory(plan: Plan, facts: Json) -> None:

@@ -48,10 +48,12 @@ def open_study(
             owner.take(folder, name, os.getppid())
             if (stored := folder.matrix()) and folder.hosts():
                 notices += side_effects(Plan(stored), plan)
+                if stored.name != name:
+                    notices.append(f"the finished study {stored.name!r} in {folder.path} goes on as {name!r}")
             folder.store_matrix(plan.matrix)
         lease |= {
             "id": folder.study()["id"],
-            "description": f"the study {name!r} ({socket.gethostname()}:{folder.path})",
+            "description": f"the study {name!r} ({socket.gethostname()}:{folder.path.resolve()})",
         }
     return {
         "matrix": plan.matrix.model_dump_json(),

@@ -9,20 +9,23 @@ import pwd
 import time
 from pathlib import Path
 
-from . import lease, processes
+from . import lease, neighbours, processes
 from .lab import SYSTEM_USER, Json, Lab, read_json
 from .machine import facts
 
 _RUNNER_IMPORTS = ("pymysql", "psutil", "elftools")
 
 
-def survey(lab: Lab, wanted_lease: Json | None = None) -> Json:
+def survey(lab: Lab, wanted_lease: Json | None = None, share_host: bool = False) -> Json:
     if wanted_lease:
         lease.refuse_unfit_root(lab)
         lease.refuse_if_taken(lab, wanted_lease)
+        if not share_host:
+            neighbours.refuse_if_at_work(lab)
     home = next((user.pw_dir for user in pwd.getpwall() if user.pw_name == SYSTEM_USER), None)
     return {
         "changed": False,
+        "machine": neighbours.machine(),
         "facts": facts.gather(lab.datasets),
         "needs_user": os.geteuid() == 0 and home is None,
         "owns_user": os.geteuid() == 0 and home == str(lab.root),

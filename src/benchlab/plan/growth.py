@@ -5,6 +5,7 @@ from functools import cache
 from benchlab.errors import BadInputError
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan import meaning, sizing, workloads
+from benchlab.plan.schedule import starts_left
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Measurement, Status, Study
@@ -23,8 +24,16 @@ def refuse_changed_meaning(plan: Plan, folder: ResultsFolder, already_read: Stud
         raise BadInputError(
             f"{folder.path} holds {kind}, and the two never mix; choose another folder with --out"
         )
-    differences = _differences(plan, (already_read or read_study(folder.path)).measurements) if stored else []
-    if differences:
+    if stored is None:
+        return
+    results = already_read or read_study(folder.path)
+    is_renamed = stored.name != plan.matrix.name
+    if is_renamed and starts_left(Plan(stored), results.measurements, list(results.facts)):
+        raise BadInputError(
+            f"{folder.path} holds the unfinished study {stored.name!r}, not {plan.matrix.name!r}; "
+            "give the matrix that name to go on with it, or choose another folder with --out"
+        )
+    if differences := _differences(plan, results.measurements):
         lines = "".join(f"\n  {line}" for line in differences[:_MOST_SHOWN])
         raise BadInputError(
             f"this matrix would change the meaning of the results in {folder.path}:{lines}\n"

@@ -1,5 +1,6 @@
 """What is left to do: a pure function of the matrix and the results folder."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -34,12 +35,13 @@ def starts_left(
         return not (m.retake or was_mended or (retry_failed and m.status.is_trouble))
 
     done = {(m.host, m.round, cell_key(m.cell)) for m in measurements if stands(m)}
+    planned = [m for m in measurements if cell_key(m.cell) in variants]
     starts = []
     for host in hosts:
         pooled = [m for m in measurements if m.host == host or plan.matrix.hosts == "spread"]
         is_wanted: Callable[[Mapping[str, str]], bool] = bool
         earlier_rounds_are_whole = True
-        for number in _rounds_of(host, plan, measurements, hosts):
+        for number in _rounds_of(host, plan, planned, hosts):
             if number < first_round:
                 continue
             if number > plan.matrix.rounds.min and earlier_rounds_are_whole:
@@ -72,6 +74,15 @@ def _rounds_of(host: str, plan: Plan, measurements: Sequence[Measurement], hosts
     numbers = range(1, plan.matrix.rounds.max + 1)
     if plan.matrix.hosts == "each":
         return list(numbers)
-    # A round stays on the host that began it, so that its pairs share a host.
-    begun, dealing = {m.round: m.host for m in measurements}, sorted(hosts)
-    return [number for number in numbers if begun.get(number, dealing[(number - 1) % len(dealing)]) == host]
+    taken: dict[int | None, Counter[str]] = defaultdict(Counter)
+    for m in measurements:
+        taken[m.round][m.host] += 1
+    return [number for number in numbers if _taker(number, plan, taken[number], sorted(hosts)) == host]
+
+
+def _taker(number: int, plan: Plan, taken: Counter[str], hosts: list[str]) -> str:
+    """A round's pairs must share a host: the one that got furthest, unless it is gone and left a part."""
+    for host in sorted(taken, key=lambda host: (-taken[host], host)):
+        if host in hosts or taken[host] >= len(plan.cells) or number > plan.matrix.rounds.min:
+            return host
+    return hosts[(number - 1) % len(hosts)]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import os
 import signal
 import traceback
@@ -12,7 +11,7 @@ from .. import lease, outbox, processes
 from ..lab import HostError, Json, Lab, read_json, write_json
 from .data import Data
 from .start import run_start
-from .trouble import DiskFullError, HaltError, is_disk_full
+from .trouble import DiskFullError, HaltError, is_disk_full, is_out_of_room
 
 
 def measure(lab: Lab, job: Json) -> Json:
@@ -59,7 +58,7 @@ def _run(lab: Lab, job: Json) -> str | None:
         run_start(lab, job)
     except Exception as error:  # noqa: BLE001 - the control node reports it
         processes.end_children(lab)
-        if isinstance(error, DiskFullError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        if is_out_of_room(error):
             # It would be restored anyway, and packing the results needs room.
             Data(lab, job["dataset"]["key"]).drop_working_copy()
             return str(DiskFullError(lab.root))

@@ -51,7 +51,7 @@ class Server:
         self.spec = spec
         self.log = ErrorLog(log_file, whole=True)
         self._process: subprocess.Popen[bytes] | None = None
-        self._is_starting = False
+        self.is_starting = False
         self._oom_kills_before = _oom_kills()
 
     @property
@@ -69,7 +69,7 @@ class Server:
         return {"LD_LIBRARY_PATH": path} if path else {}
 
     def launch(self) -> None:
-        self._is_starting = True
+        self.is_starting = True
         processes.end_children(self.lab)
         for leftover in self.lab.run.glob("mysqld*"):
             leftover.unlink()
@@ -87,7 +87,7 @@ class Server:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
             Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
         self._await_connections()
-        self._is_starting = False
+        self.is_starting = False
 
     def _without_separators(self, library: str) -> str:
         """LD_PRELOAD splits at spaces and colons and expands $, and has no way to quote them."""
@@ -141,15 +141,15 @@ class Server:
 
     def diagnose(self, error: Exception) -> TroubleError:
         """What really happened: a client's error may only be the echo of the server's death."""
-        if isinstance(error, TroubleError) and (error.status != "failed" or self._is_starting):
+        if isinstance(error, TroubleError) and (error.status != "failed" or self.is_starting):
             return error
-        if not self._answers():
+        if not self.answers():
             if processes.wait_for_exit(self.lab, ROLE, _SECONDS_TO_CRASH):
                 return self._death()
             return TroubleError("timeout", f"mysqld stopped answering ({error})")
         return error if isinstance(error, TroubleError) else TroubleError("failed", str(error))
 
-    def _answers(self) -> bool:
+    def answers(self) -> bool:
         try:
             with self.session(min(self.spec["answer_seconds"], _SECONDS_TO_CRASH)) as query:
                 return bool(query("SELECT 1"))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import errno
 import os
 import shutil
 import time
@@ -21,7 +20,7 @@ from .measurement import Measurement
 from .server import Server
 from .settle import settle
 from .sysbench import Sysbench
-from .trouble import DiskFullError, HaltError, TroubleError, halt_if_disk_full
+from .trouble import DiskFullError, HaltError, TroubleError, halt_if_disk_full, is_out_of_room
 
 # Whatever a dying server can make a client or a reader of /proc raise.
 FAILURES = (HostError, pymysql.MySQLError, psutil.Error, OSError)
@@ -36,10 +35,16 @@ def run_start(lab: Lab, job: Json) -> None:
 
 
 def bring_up(server: Server, data: Data, job: Json) -> None:
-    _refuse_changed_binaries(server.lab, server.spec)
-    data.check_out()
-    if job["client"]["tls"]:
-        tls.make_certificate(server.lab)
+    try:
+        _refuse_changed_binaries(server.lab, server.spec)
+        data.check_out()
+        if job["client"]["tls"]:
+            tls.make_certificate(server.lab)
+    except (HostError, OSError) as error:
+        # No server has run yet, so this is no result of the variant's.
+        if is_out_of_room(error):
+            raise DiskFullError(server.lab.root) from error
+        raise HaltError(f"cannot prepare the start: {error}") from error
     server.launch()
 
 
@@ -87,11 +92,16 @@ class Attempt:
                 try:
                     self._launch()
                 except FAILURES as error:
-                    self._record_all(cells, self._explain(error))
+                    result = self._explain(error)
+                    # A server that came up and was then lost may well serve the other cells.
+                    is_lost = result["status"] != "failed" and not self._server.is_starting
+                    self._record_all([cells.pop(0)] if is_lost else cells, result)
                     return
             must_settle = previous is not None and previous.wrote and not previous.needs_restore
             previous = self._take(cells.pop(0), must_settle, began)
             if "status" in previous.result:
+                return
+            if "profile_problem" in previous.result and not self._server.answers():
                 return
         # Changed data is restored anyway, so a slow shutdown would only waste the lab's time.
         if not self._wrote:
@@ -133,7 +143,7 @@ class Attempt:
             return settle(query, self._server.spec["engine"], schemas, dataset["settle_seconds"])
 
     def _explain(self, error: Exception) -> Json:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        if is_out_of_room(error):
             raise DiskFullError(self._lab.root) from error
         halt_if_disk_full(self._lab)
         trouble: TroubleError = self._server.diagnose(error)

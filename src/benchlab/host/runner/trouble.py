@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import shutil
 from pathlib import Path
 
@@ -27,6 +28,10 @@ class DiskFullError(HaltError):
         super().__init__(
             f"the disk under {folder} is full. Earlier results are whole; make room, and run the same command"
         )
+
+
+def is_out_of_room(error: Exception) -> bool:
+    return isinstance(error, DiskFullError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
 
 
 def is_disk_full(lab: Lab) -> bool:
