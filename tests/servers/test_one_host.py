@@ -30,6 +30,20 @@ def test_two_names_for_one_machine_are_refused(tmp_path):
 
 
 @pytest.mark.slow
+def test_two_roots_on_one_machine_are_warned_of_in_the_results(lab, open_folder, tmp_path):
+    hosts = [*inventory(tmp_path, a=lab.root, b=open_folder / "twin"), "--", "-e", "benchlab_share_host=1"]
+    try:
+        done = benchlab("run", write_matrix(tmp_path, MATRIX), *hosts, cwd=tmp_path)
+    finally:
+        assert benchlab("teardown", *hosts, "--limit", "b").returncode == 0
+    assert done.returncode == 0, done.stderr
+    assert (
+        "a and b are the same machine"
+        in benchlab("report", tmp_path / "results/first").stdout.split("Warnings")[1]
+    )
+
+
+@pytest.mark.slow
 def test_a_study_under_another_root_is_refused(lab, tmp_path):
     process = lab.launch(tmp_path, {**MATRIX, "duration": 600})
     try:

@@ -57,6 +57,7 @@ def restore(tmp_path):
     return lambda: folders.mirror(Lab(str(tmp_path)), tmp_path / "snapshot", tmp_path / "work")
 
 
+@pytest.mark.skipif(not hasattr(os, "copy_file_range"), reason="this Python leaves every file to cp")
 def test_a_table_of_many_chunks_is_overwritten_in_place(tmp_path, restore):
     table = os.urandom(2**20) * 40 + b"tail"
     (tmp_path / "snapshot/t.ibd").write_bytes(table)
@@ -84,6 +85,15 @@ def test_files_that_a_server_linked_together_are_apart_again(tmp_path, restore):
     os.link(tmp_path / "work/a", tmp_path / "work/b")
     restore()
     assert read(tmp_path / "work") == read(tmp_path / "snapshot")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_file_that_an_interrupted_copy_left_to_root_gets_its_owner(tmp_path, restore):
+    (tmp_path / "snapshot/redo").write_text("whole")
+    os.chown(tmp_path / "snapshot/redo", 4321, 4321)
+    make(tmp_path / "work", {"redo": (b"wh", 0o600, 4 * 10**9)})
+    restore()
+    assert ((tmp_path / "work/redo").stat().st_uid, (tmp_path / "work/redo").read_text()) == (4321, "whole")
 
 
 def test_a_missing_snapshot_is_an_error_and_leaves_no_working_copy(tmp_path, restore):

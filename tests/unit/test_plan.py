@@ -138,7 +138,8 @@ def test_spread_deals_whole_rounds_and_leaves_a_begun_round_where_it_is():
 
 def test_spread_takes_a_lost_hosts_unfinished_round_again_and_whole(tmp_path):
     plan = plan_for(axes=THREE, rounds=3, hosts="spread")
-    done = taken(plan, 1, host="a") + taken(plan, 2, host="b") + taken(plan, 3, host="b")[:4]
+    done = taken(plan, 1, host="a") + taken(plan, 2, host="b")
+    done += taken(plan, 3, host="b", status=Status.CRASHED)[:4]
     left = starts_left(plan, done, ["a"])
     assert [(start.round, len(start.variant.clients)) for start in left] == [(3, 2)] * 3
 

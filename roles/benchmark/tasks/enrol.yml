@@ -10,5 +10,6 @@
     hosts: "{{ lab_host_preflight.hosts }}"
     tuning: "{{ host_tuning_result.knobs }}"
     notices: "{{ host_tuning_result.warnings }}"
+    cautions: "{{ lab_host_preflight.cautions }}"
     retry_failed: "{{ benchmark_retry_failed | bool }}"
   register: benchmark_enrolled

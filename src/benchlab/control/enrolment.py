@@ -13,12 +13,19 @@ from benchlab.results.reader import read_study
 
 _CAPACITY = ("arch", "cpu_model", "cpu_count", "memory_bytes")
 _SETTINGS = ("cpu_model", "cpu_count", "kernel", "libc", "thp", "governor", "turbo", "smt", "filesystem")
+_LESSER_SETTINGS = ("thp_defrag", "swappiness", "numa_balancing", "device_model")
 
 
 def enrol(
-    study: Json, host: Json, hosts: list[str], tuning: Json, notices: list[str], retry_failed: bool
+    study: Json,
+    host: Json,
+    hosts: list[str],
+    tuning: Json,
+    notices: list[str],
+    cautions: list[str],
+    retry_failed: bool,
 ) -> Json:
-    """Returns the rounds that may still have work for this host."""
+    """Returns the rounds that may still have work for this host. Every comparison repeats the `cautions`."""
     plan, folder, this = plan_of(study), folder_of(study), host_of(host)
     with folder.locked():
         # Results that an interrupted run left on the host have only now arrived.
@@ -38,8 +45,9 @@ def enrol(
         changes = []
         if measured and this.name in results.facts:
             facts = dict(results.facts[this.name])
-            if changes := _changes(this, facts) if left else []:
-                facts["changes"] = list(dict.fromkeys([*facts.get("changes", []), *changes]))
+            changes = _changes(this, facts) if left else []
+        if left:
+            facts["cautions"] = list(dict.fromkeys([*facts.get("cautions", []), *cautions, *changes]))
         folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
     limits = plan.matrix.rounds
     # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
@@ -55,7 +63,7 @@ def _changes(host: Host, began_as: Json) -> list[str]:
         )
     return [
         f"{host.name} changed during the study, which may pass for a difference between variants: {each}"
-        for each in differences(host.facts, began_as, (*_SETTINGS, "device_model"))
+        for each in differences(host.facts, began_as, (*_SETTINGS, *_LESSER_SETTINGS))
     ]
 
 

@@ -30,7 +30,10 @@ def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     plan, survey = plan_of(study), surveys[host]
     facts = survey["facts"]
     system = system_for(facts)
-    twins = _other_names(host, surveys)
+    cautions = [
+        f"{host} and {twin} are the same machine, so each disturbs the other"
+        for twin in _other_names(host, surveys)
+    ]
     _refuse_pool_past_memory(plan, facts)
     _refuse_too_little_disk(plan, survey)
     if plan.matrix.hosts == "spread":
@@ -38,10 +41,8 @@ def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     return {
         "packages": list(system.runner_packages),
         "hosts": list(surveys),
-        "notices": [
-            *_limit_warnings(plan, facts),
-            *(f"{host} and {twin} are the same machine, so each disturbs the other" for twin in twins),
-        ],
+        "cautions": cautions,
+        "notices": _limit_warnings(plan, facts) + cautions,
     }
 
 

@@ -81,9 +81,13 @@ def host_of(described: Json) -> Host:
 def shortfall(plan: Plan, study: Study, hosts: list[str]) -> str | None:
     """Why the run counts as failed, if it does."""
     planned = {cell_key(cell) for cell in plan.cells}
+    counted = [m for m in study.measurements if cell_key(m.cell) in planned]
     if plan.matrix.hosts == "spread":
         hosts = list({*hosts, *(m.host for m in study.measurements)})
-    statuses = [m.status for m in study.measurements if cell_key(m.cell) in planned and m.host in hosts]
+        # A lost host's failure is past once another host has taken that round again.
+        ok = {(m.round, cell_key(m.cell)) for m in counted if m.status is Status.OK}
+        counted = [m for m in counted if m.status is Status.OK or (m.round, cell_key(m.cell)) not in ok]
+    statuses = [m.status for m in counted if m.host in hosts]
     if troubled := sum(status.is_trouble for status in statuses):
         return f"{troubled} of {len(statuses)} measurements went wrong; --retry-failed takes them again"
     # Adaptive rounds on spread hosts stop on what each host knew then, which may differ from now.

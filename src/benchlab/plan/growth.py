@@ -5,11 +5,11 @@ from functools import cache
 from benchlab.errors import BadInputError
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan import meaning, sizing, workloads
-from benchlab.plan.schedule import starts_left
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Measurement, Status, Study
 from benchlab.results.reader import read_study
+from benchlab.stats.unfinished import measurements_left
 
 _MOST_SHOWN = 12
 
@@ -28,7 +28,7 @@ def refuse_changed_meaning(plan: Plan, folder: ResultsFolder, already_read: Stud
         return
     results = already_read or read_study(folder.path)
     is_renamed = stored.name != plan.matrix.name
-    if is_renamed and starts_left(Plan(stored), results.measurements, list(results.facts)):
+    if is_renamed and results.facts and measurements_left(results, Plan(stored)):
         raise BadInputError(
             f"{folder.path} holds the unfinished study {stored.name!r}, not {plan.matrix.name!r}; "
             "give the matrix that name to go on with it, or choose another folder with --out"

@@ -170,7 +170,7 @@ def _cautions(study: Study, left: int, where: str) -> Iterator[str]:
     if study.smoke:
         yield "This is a smoke run. It shows that the matrix works; its figures say nothing about speed."
     for facts in study.facts.values():
-        yield from (f"{where}{change}" for change in facts.get("changes", ()))
+        yield from (f"{where}{caution}" for caution in facts.get("cautions", ()))
     if unproven := sum(not m.proven for m in study.measurements):
         yield (
             f"{where}{unproven:,} of {total:,} measurements are imported and unproven: nothing shows that "

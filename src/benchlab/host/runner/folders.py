@@ -30,9 +30,9 @@ def mirror(lab: Lab, source: Path, target: Path) -> None:
 
     A file on both sides is overwritten in place, since freeing and allocating its blocks doubles the time.
     """
-    originals = {path.relative_to(source) for path in files(source) if not _has_holes(path)}
-    old = {path.relative_to(target) for path in files(target) if path.stat().st_nlink == 1}
-    reused = originals & old
+    on_both_sides = {path.relative_to(source) for path in files(source)}
+    on_both_sides &= {path.relative_to(target) for path in files(target)}
+    reused = {name for name in on_both_sides if _can_overwrite(source / name, target / name)}
     _remove_all_but({target / name for name in reused}, target)
     with ThreadPoolExecutor(_STREAMS) as pool:
         list(pool.map(lambda name: _overwrite(source / name, target / name), sorted(reused)))
@@ -46,10 +46,17 @@ def mirror(lab: Lab, source: Path, target: Path) -> None:
         raise HostError(f"cannot copy the data set: {errors.strip()[-400:]}")
 
 
-def _has_holes(file: Path) -> bool:
-    """As a table with page compression has. Overwriting would fill them, and cp keeps them."""
-    status = file.stat()
-    return status.st_blocks * 512 < status.st_size
+def _can_overwrite(source: Path, target: Path) -> bool:
+    original, copy = source.stat(), target.stat()
+    return (
+        # uv's and conda's Pythons may be built without it.
+        hasattr(os, "copy_file_range")
+        # Overwriting would fill the holes of a table with page compression.
+        and original.st_blocks * 512 >= original.st_size
+        # A cp that was cut short leaves a file of root's.
+        and (copy.st_uid, copy.st_gid) == (original.st_uid, original.st_gid)
+        and copy.st_nlink == 1
+    )
 
 
 def _remove_all_but(kept: set[Path], folder: Path) -> None:
