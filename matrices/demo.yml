@@ -9,6 +9,6 @@ axes:
   workload: read-only
   threads: [2, 16]
 dataset: {tables: 2, rows: 100_000}
-warmup: 1s
-duration: 5s
+warmup: 2s
+duration: 8s
 rounds: 3
