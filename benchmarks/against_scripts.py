@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from benchlab.results.reader import read_study
 from benchmarks.bench import TINY_DATA, Bench, timed
@@ -17,6 +18,8 @@ OPTIONS = (
 )
 AXES = {"buffer_pool": "2G", "threads": 8}
 MYSQLD = {"innodb_flush_log_at_trx_commit": 0}
+# A single start varies by a second or two, which is a third of the allowance.
+TIMED_STARTS = 3
 
 
 def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str], object]:
@@ -73,7 +76,8 @@ def one_more_start(bench: Bench) -> str:
         "duration": 60,
     }
     # From one start's beginning to the next one's is all that a further start costs.
-    results = bench.run("start", {**matrix, "rounds": 2})
-    first, second = sorted(m.began or 0 for m in read_study(results).measurements)
-    bare = timed(lambda: script("once"))
-    return f"{(second - first) / bare:.3f} x a bare script ({second - first:.1f} s against {bare:.1f} s)"
+    results = bench.run("start", {**matrix, "rounds": TIMED_STARTS + 1})
+    first, *_, last = sorted(m.began or 0 for m in read_study(results).measurements)
+    lab = (last - first) / TIMED_STARTS
+    bare = fmean(timed(lambda: script("once")) for _ in range(TIMED_STARTS))
+    return f"{lab / bare:.3f} x a bare script ({lab:.1f} s against {bare:.1f} s)"

@@ -95,17 +95,10 @@ def test_stop_frees_an_abandoned_host(lab, tmp_path):
 @pytest.mark.slow
 def test_a_kill_at_every_step_of_a_start(lab, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    steps = [
-        "Plan the start",
-        "Write my.cnf",
-        "Measure",
-        "Fetch the results",
-        "File the results",
-        "End the start",
-    ]
+    steps = ["Find the round's", "Plan the start", "Measure", "Fetch the results", "File the results"]
     matrix, finished = {**MATRIX, "rounds": 8}, set()
     # Ansible logs a step as it ends, so each kill lands in the one after it.
-    for step in [*steps, "Record the host", "End the lab's processes"]:
+    for step in [*steps, "Record the host", "Drop the host's", "End the lab's processes"]:
         process = lab.launch(tmp_path, matrix)
 
         def reached(step=step, process=process):
@@ -123,6 +116,7 @@ def test_a_kill_at_every_step_of_a_start(lab, tmp_path, monkeypatch):
     run = lab.run(tmp_path, matrix)
     assert run.returncode == 0, run.output
     assert finished
+    assert not (lab.root / "outbox" / study).exists()
     assert finished <= {log.read_text() for log in run.folder.rglob("sysbench.log")}
     assert taken(run.folder) == [
         f"round-00{n} point-query_{threads}" for n in range(1, 9) for threads in (1, 2)

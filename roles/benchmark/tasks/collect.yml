@@ -24,11 +24,3 @@
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"
     archive: "{{ benchmark_fetched.dest }}"
-
-- name: End the start
-  benchlab_host:
-    do: discard
-    root: "{{ lab_host_survey.root }}"
-    given:
-      study: "{{ lab_host_study.lease.id }}"
-      halt: "{{ benchmark_packed.halt | default(none) }}"

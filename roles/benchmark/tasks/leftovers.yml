@@ -9,4 +9,5 @@
 
 - name: Collect them
   when: benchmark_packed.archive is not none or benchmark_packed.huge_pages_held
-  ansible.builtin.include_tasks: collect.yml
+  ansible.builtin.include_tasks: "{{ item }}"
+  loop: [collect.yml, discard.yml]

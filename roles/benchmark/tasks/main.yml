@@ -11,3 +11,7 @@
   loop: "{{ benchmark_enrolled.rounds }}"
   loop_control:
     loop_var: benchmark_round
+
+- name: End the last start
+  when: benchmark_enrolled.rounds | length > 0
+  ansible.builtin.import_tasks: discard.yml

@@ -1,5 +1,6 @@
 ---
-# With its imports this is eight tasks, two of them for huge pages only. Each costs half a second.
+# Each module on the host costs over half a second. So the runner also writes my.cnf, which would take the
+# template module two, and drops the results that the start before it left.
 - name: Plan the start
   benchlab_study:
     do: job
@@ -8,10 +9,10 @@
     start: "{{ benchmark_start }}"
   register: benchmark_planned
 
-- name: Configure the server
+- name: Reserve huge pages
   ansible.builtin.import_role:
     name: mysql_server
-    tasks_from: configure
+    tasks_from: huge_pages
   vars:
     mysql_server_config: "{{ benchmark_planned }}"
 
@@ -19,8 +20,15 @@
   benchlab_runner:
     do: measure
     root: "{{ lab_host_survey.root }}"
-    given: "{{ benchmark_planned.job }}"
+    given: "{{ benchmark_planned.job | from_json | combine({'my_cnf': __benchmark_my_cnf}) }}"
+  vars:
+    mysql_server_config: "{{ benchmark_planned }}"  # noqa: var-naming[no-role-prefix]
+    __benchmark_my_cnf: "{{ lookup('ansible.builtin.template', role_path ~ '/../../templates/my.cnf.j2') }}"
   register: benchmark_packed
 
 - name: Collect the results
   ansible.builtin.import_tasks: collect.yml
+
+- name: Halt, now that the results are safe
+  when: benchmark_packed.halt is not none
+  ansible.builtin.import_tasks: discard.yml

@@ -14,13 +14,17 @@ from .start import run_start
 from .trouble import DiskFullError, HaltError, is_disk_full, is_out_of_room
 
 
-def measure(lab: Lab, job: Json) -> Json:
+def measure(lab: Lab, job: Json, my_cnf: str) -> Json:
     """Launch the runner, wait once, and pack what it wrote. `halt` says why the study cannot go on."""
     ending = lab.state / "ending.json"
     with processes.work_lock(lab):
         lease.require(lab, job["lease"])
+        # The start before this one has been filed, unless SSH is trying this same start again.
+        if not (lab.outbox / job["lease"] / job["folder"]).exists():
+            outbox.discard(lab, job["lease"])
         if is_disk_full(lab):
             raise HostError(str(DiskFullError(lab.root)))
+        Path(job["server"]["my_cnf"]).write_text(my_cnf, encoding="utf-8")
         ending.unlink(missing_ok=True)
         if child := os.fork():
             os.waitpid(child, 0)
