@@ -55,6 +55,15 @@ def lab(open_folder, worker_id):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.fixture(autouse=True)
+def empty_outbox(request):
+    """Tests watch the outbox, where a study that an earlier test abandoned keeps its results."""
+    if "lab" in request.fixturenames:
+        for left in request.getfixturevalue("lab").root.glob("outbox/*"):
+            if left.is_dir():
+                shutil.rmtree(left)
+
+
 @pytest.fixture
 def huge_pages():
     with HUGE_PAGES:
