@@ -1,7 +1,7 @@
 """What is left to do: a pure function of the matrix and the results folder."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from benchlab.naming import digest
@@ -35,13 +35,13 @@ def starts_left(
         return not (m.retake or was_mended or (retry_failed and m.status.is_trouble))
 
     done = {(m.host, m.round, cell_key(m.cell)) for m in measurements if stands(m)}
-    planned = [m for m in measurements if cell_key(m.cell) in variants]
+    rounds = _rounds_by_host(plan, (m for m in measurements if cell_key(m.cell) in variants), hosts)
     starts = []
     for host in hosts:
         pooled = [m for m in measurements if m.host == host or plan.matrix.hosts == "spread"]
         is_wanted: Callable[[Mapping[str, str]], bool] = bool
         earlier_rounds_are_whole = True
-        for number in _rounds_of(host, plan, planned, hosts):
+        for number in rounds[host]:
             if number < first_round:
                 continue
             if number > plan.matrix.rounds.min and earlier_rounds_are_whole:
@@ -70,14 +70,17 @@ def _shuffled(plan: Plan, number: int) -> list[Variant]:
     return sorted(plan.variants, key=lambda variant: digest([plan.matrix.seed, number, variant.axes]))
 
 
-def _rounds_of(host: str, plan: Plan, measurements: Sequence[Measurement], hosts: Sequence[str]) -> list[int]:
+def _rounds_by_host(plan: Plan, planned: Iterable[Measurement], hosts: Sequence[str]) -> dict[str, list[int]]:
     numbers = range(1, plan.matrix.rounds.max + 1)
     if plan.matrix.hosts == "each":
-        return list(numbers)
+        return {host: list(numbers) for host in hosts}
     taken: dict[int | None, Counter[str]] = defaultdict(Counter)
-    for m in measurements:
+    for m in planned:
         taken[m.round][m.host] += 1
-    return [number for number in numbers if _taker(number, plan, taken[number], sorted(hosts)) == host]
+    return {
+        host: [number for number in numbers if _taker(number, plan, taken[number], sorted(hosts)) == host]
+        for host in hosts
+    }
 
 
 def _taker(number: int, plan: Plan, taken: Counter[str], hosts: list[str]) -> str:

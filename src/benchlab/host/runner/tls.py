@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import subprocess
 
 from ..lab import HostError, Lab
+from ..programs import attempt
 
 
 def make_certificate(lab: Lab) -> None:
@@ -14,11 +14,8 @@ def make_certificate(lab: Lab) -> None:
         return
     request = "req -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=localhost"
     names = ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
-    done = subprocess.run(
-        ["openssl", *request.split(), *names, "-keyout", str(key), "-out", str(certificate)],
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        raise HostError(f"openssl could not make a certificate: {done.stderr.strip()[-300:]}")
+    files = ("-keyout", key, "-out", certificate)
+    status, _, errors = attempt("openssl", *request.split(), *names, *files, timeout=None)
+    if status:
+        raise HostError(f"openssl could not make a certificate: {errors.strip()[-300:]}")
     os.chown(key, lab.server_user.pw_uid, lab.server_user.pw_gid)
