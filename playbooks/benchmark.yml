@@ -9,11 +9,8 @@
   gather_facts: false
   # By this the host tells the run that holds it from one of a copied results folder.
   module_defaults:
-    benchlab_host: &caller
+    group/benchlab.mysql.lab:
       caller: "{{ lab_host_study.lease.description }}"
-    benchlab_install: *caller
-    benchlab_runner: *caller
-    benchlab_tuning: *caller
   tasks:
     - name: Hold the host
       block:
@@ -22,7 +19,7 @@
 
         - name: Find the software
           ansible.builtin.include_role:
-            name: "{{ item }}"
+            name: benchlab.mysql.{{ item }}
             tasks_from: inspect
           loop: [mysql_build, allocator, sysbench]
 

@@ -9,5 +9,5 @@
       ansible.builtin.fail:
         msg: The inventory has no host in the group dell. See inventory/dell.example.yml, and pass yours with -i.
   roles:
-    - role: dell_bios
+    - role: benchlab.mysql.dell_bios
       when: "'dell' in group_names"

@@ -6,5 +6,5 @@
     - name: Report
       when: not ansible_check_mode
       ansible.builtin.import_role:
-        name: benchmark
+        name: benchlab.mysql.benchmark
         tasks_from: close

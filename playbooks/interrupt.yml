@@ -4,12 +4,12 @@
   hosts: all
   gather_facts: false
   module_defaults:
-    benchlab_host:
+    group/benchlab.mysql.lab:
       caller: "{{ study_description | default('') }}"
   tasks:
     - name: Free the host
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: release
       vars:
         lab_host_only_lease: "{{ study_id }}"
@@ -17,7 +17,7 @@
     - name: Fetch the finished measurements
       when: not lab_host_released.is_displaced
       ansible.builtin.import_role:
-        name: benchmark
+        name: benchlab.mysql.benchmark
         tasks_from: leftovers
       vars:
         lab_host_survey: "{{ lab_host_released }}"  # noqa: var-naming[no-role-prefix]

@@ -6,5 +6,5 @@
   tasks:
     - name: Preflight
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: preflight

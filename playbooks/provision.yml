@@ -17,7 +17,7 @@
 
         - name: Load the data
           ansible.builtin.import_role:
-            name: dataset
+            name: benchlab.mysql.dataset
       always:
         - name: Free the host
           ansible.builtin.import_tasks: tasks/release.yml

@@ -5,5 +5,5 @@
   tasks:
     - name: Ask what the lab is doing
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: activity

@@ -5,5 +5,5 @@
   tasks:
     - name: Free the host
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: release

@@ -8,26 +8,26 @@
   tasks:
     - name: Survey the host
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: survey
 
     - name: Check that no other study relies on the tuning
       when: "'tuning.json' in lab_host_survey.saved_settings and not benchlab_share_host | bool"
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: alone
 
     - name: Restore the host's settings
       ansible.builtin.import_role:
-        name: host_tuning
+        name: benchlab.mysql.host_tuning
         tasks_from: restore
 
     - name: Fetch the results that are still on the host
       ansible.builtin.import_role:
-        name: benchmark
+        name: benchlab.mysql.benchmark
         tasks_from: pending
 
     - name: Remove the lab's files and user
       ansible.builtin.import_role:
-        name: lab_host
+        name: benchlab.mysql.lab_host
         tasks_from: remove

@@ -16,11 +16,11 @@
 
         - name: Load the data
           ansible.builtin.import_role:
-            name: dataset
+            name: benchlab.mysql.dataset
 
         - name: Start the server
           ansible.builtin.import_role:
-            name: mysql_server
+            name: benchlab.mysql.mysql_server
       always:
         - name: Free the host if the server did not start
           when: mysql_server_started is not defined or mysql_server_started is failed

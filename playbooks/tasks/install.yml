@@ -4,12 +4,12 @@
 
 - name: Install the server builds
   ansible.builtin.import_role:
-    name: mysql_build
+    name: benchlab.mysql.mysql_build
 
 - name: Install the allocators
   ansible.builtin.import_role:
-    name: allocator
+    name: benchlab.mysql.allocator
 
 - name: Install sysbench
   ansible.builtin.import_role:
-    name: sysbench
+    name: benchlab.mysql.sysbench

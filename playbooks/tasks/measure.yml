@@ -2,17 +2,17 @@
 - name: Enrol the host in the study
   when: not ansible_check_mode
   ansible.builtin.import_role:
-    name: benchmark
+    name: benchlab.mysql.benchmark
     tasks_from: enrol
 
 - name: Load the data
   when: ansible_check_mode or benchmark_enrolled.rounds | length > 0
   ansible.builtin.import_role:
-    name: dataset
+    name: benchlab.mysql.dataset
   vars:
     dataset_required: false
 
 - name: Run the rounds
   when: not ansible_check_mode
   ansible.builtin.import_role:
-    name: benchmark
+    name: benchlab.mysql.benchmark

@@ -1,7 +1,7 @@
 ---
 - name: Free the host
   ansible.builtin.import_role:
-    name: lab_host
+    name: benchlab.mysql.lab_host
     tasks_from: release
   vars:
     lab_host_only_lease: "{{ lab_host_study.lease.id }}"

@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from benchlab.control import bios, bios_reboot
-from benchlab.control.action import ControlAction
+from benchlab.study import bios, bios_reboot
+from benchlab.study.action import ControlAction
 
 
 class ActionModule(ControlAction):

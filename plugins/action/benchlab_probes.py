@@ -2,8 +2,8 @@
 
 from typing import ClassVar
 
-from benchlab.control import probes
-from benchlab.control.action import ControlAction
+from benchlab.study import probes
+from benchlab.study.action import ControlAction
 
 
 class ActionModule(ControlAction):

@@ -1,7 +1,7 @@
 """Plans and fetches software on the control node."""
 
-from benchlab.control.action import ControlAction
-from benchlab.control.software.steps import STEPS
+from benchlab.study.action import ControlAction
+from benchlab.study.software.steps import STEPS
 
 
 class ActionModule(ControlAction):

@@ -1,8 +1,9 @@
 """Everything that runs mysqld or sysbench on a host."""
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.benchlab_host.module import serve
-from ansible.module_utils.benchlab_host.runner import detach, loading, serving
+
+from ansible_collections.benchlab.mysql.plugins.module_utils.host.module import serve
+from ansible_collections.benchlab.mysql.plugins.module_utils.host.runner import detach, loading, serving
 
 VERBS = {
     "create": loading.create,

@@ -2,8 +2,9 @@
 """Tunes a host, restores it, and waits for it to be quiet."""
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.benchlab_host.machine import logind, quiet, tuning
-from ansible.module_utils.benchlab_host.module import serve
+
+from ansible_collections.benchlab.mysql.plugins.module_utils.host.machine import logind, quiet, tuning
+from ansible_collections.benchlab.mysql.plugins.module_utils.host.module import serve
 
 VERBS = {
     "apply": tuning.apply,

@@ -56,7 +56,7 @@ def test_the_wheel_runs_the_demo_from_any_folder(lab, wheel, tmp_path):
     call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wheel)
     env = {**os.environ, "PYTHONPATH": str(target)}
     lab_files = call(
-        sys.executable, "-c", "from benchlab.paths import LAB; print(LAB)", env=env, cwd=tmp_path
+        sys.executable, "-c", "from benchlab.core.paths import LAB; print(LAB)", env=env, cwd=tmp_path
     )
     assert Path(lab_files.strip()).is_relative_to(target)
     run_demo([target / "bin/benchlab"], lab, tmp_path / "elsewhere", env)

@@ -98,7 +98,7 @@ def test_only_a_script_with_a_prepare_of_its_own_gets_a_schema(study):
 def test_a_schema_may_mix_engines(study):
     proof = {check["subject"]: check["got"] for check in study["shop"].details.proof()}
     assert proof["table engine"] == "innodb in 2, memory in 1 of the tables"
-    assert [d.text[-8:] for d in study["shop"].doubts if d.kind == "emptied table"] == ["sessions"]
+    assert [d.text[-8:] for d in study["shop"].warnings if d.kind == "emptied table"] == ["sessions"]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_figures_that_are_not_the_servers_are_no_result(study, workload, status,
 
 
 def test_an_honest_script_draws_no_warning_about_its_counts(study):
-    kinds = {doubt.kind for name in ("shop", "stock", "finder") for doubt in study[name].doubts}
+    kinds = {doubt.kind for name in ("shop", "stock", "finder") for doubt in study[name].warnings}
     assert not kinds & {"little sql", "other sql"}
 
 

@@ -172,7 +172,7 @@ def test_a_small_redo_log_is_warned_of_and_earlier_writes_are_recorded(lab, tmp_
     }
     run = lab.run(tmp_path, matrix)
     assert run.returncode == 0, run.output
-    warned = [m for m in run.measurements if "redo log" in {doubt.kind for doubt in m.doubts}]
+    warned = [m for m in run.measurements if "redo log" in {doubt.kind for doubt in m.warnings}]
     assert [(m.cell["mysqld.innodb_log_file_size"], m.cell["workload"]) for m in warned] == [("4M", "churn")]
     written = (("update-index", "1"),)
     assert [m.earlier_writes for m in run.measurements] == [(), written, written, ()] * 2

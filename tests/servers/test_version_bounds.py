@@ -12,7 +12,7 @@ import psutil
 import pytest
 import yaml
 
-from benchlab.paths import cache_folder
+from benchlab.core.paths import cache_folder
 from tests.support import pythons
 from tests.support.lab import COMMAND, MARIADB, MYSQL, Lab, Run, wait_until
 from tests.support.playbook import CHECKOUT

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import jinja2
 
-from benchlab.control.servers import for_roles
-from benchlab.naming import digest
+from benchlab.core.names import digest
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.jobs import Jobs
 from benchlab.plan.load import load_plan
-from plugins.filter.benchlab_filters import FilterModule
+from benchlab.study.servers import for_roles
+from plugins.filter.my_cnf import FilterModule
 from tests.support.plans import host_for
 
 CHECKOUT = Path(__file__).parents[2]
@@ -32,7 +32,7 @@ def _host(plan):
 
 def _my_cnf(job):
     environment = jinja2.Environment(trim_blocks=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= FilterModule().filters()
+    environment.filters |= {f"benchlab.mysql.{name}": each for name, each in FilterModule().filters().items()}
     template = environment.from_string((CHECKOUT / "templates/my.cnf.j2").read_text())
     return template.render(mysql_server_config=for_roles(job))
 

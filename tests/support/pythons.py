@@ -10,8 +10,8 @@ from filelock import FileLock
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from benchlab.naming import digest
-from benchlab.paths import cache_folder
+from benchlab.core.names import digest
+from benchlab.core.paths import cache_folder
 from tests.support.playbook import CHECKOUT
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

@@ -2,11 +2,11 @@
 
 import subprocess
 
-from benchlab.control.software import steps
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from benchlab.host.install import verbs
 from benchlab.host.lab import HostError, Lab
 from benchlab.matrix.schema import Matrix
+from benchlab.study.software import steps
 
 FACTS = {"os_id": "debian", "os_version": "12", "os_like": [], "arch": "x86_64", "libc": "2.36"}
 

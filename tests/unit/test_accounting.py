@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchlab.results import accounting, doubts
+from benchlab.results import accounting, warnings
 
 BULK = {"Com_insert": 420, "Handler_write": 12_000_000}
 
@@ -29,10 +29,10 @@ def test_counts(events, queries, counted, busy_seconds, is_invalid, kinds):
     )
     counted = {"Queries": queries + 9, "Questions": queries + 5, **counted}
     assert bool(accounting.contradiction(run, counted)) == is_invalid
-    assert [doubt.kind for doubt in accounting.doubts(run, counted, 2, is_flat_out=True)] == kinds
+    assert [doubt.kind for doubt in accounting.warnings(run, counted, 2, is_flat_out=True)] == kinds
 
 
 @pytest.mark.parametrize(("asked", "count"), [("rocksdb", 1), ("innodb", 0)])
 def test_tables_that_do_not_follow_the_engine_axis_are_warned_of(asked, count):
     engines = {"own.a": "InnoDB", "own.b": asked, "own.c": "MEMORY"}
-    assert len(list(doubts.of_engines(asked, engines))) == count
+    assert len(list(warnings.of_engines(asked, engines))) == count

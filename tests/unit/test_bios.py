@@ -1,7 +1,7 @@
 import pytest
 
-from benchlab.control import bios, bios_reboot, bios_settings
-from benchlab.errors import BadInputError, LabError
+from benchlab.core.errors import BadInputError, LabError
+from benchlab.study import bios, bios_reboot, bios_settings
 from tests.support.mock_idrac import PASSWORD, MockIdrac
 
 JOB = "JID_000000000001"

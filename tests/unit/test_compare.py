@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.report.answer import answer, gate_sentence
 from benchlab.stats.compare import compare_studies, compare_within
 from benchlab.stats.gate import Gate

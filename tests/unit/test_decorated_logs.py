@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from benchlab.results.imported import identity, keep_log, measurements_in, read_imported
-from benchlab.results.log_doubts import of_run
+from benchlab.results.log_warnings import of_run
 from benchlab.results.sysbench_log import parse_runs
 from tests.support.sysbench_logs import intervals, log, old_autocommit, start, summary
 

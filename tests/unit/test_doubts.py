@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchlab.results import doubts, log_doubts
+from benchlab.results import log_warnings, warnings
 from benchlab.results.resources import Usage
 from benchlab.results.sysbench_log import Interval, SysbenchRun
 
@@ -39,7 +39,7 @@ def run_of(tps=STEADY, **changes):
     ],
 )
 def test_doubts_from_the_log(run, kinds):
-    assert [doubt.kind for doubt in log_doubts.of_run(run, planned_seconds=12)] == kinds
+    assert [doubt.kind for doubt in log_warnings.of_run(run, planned_seconds=12)] == kinds
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_doubts_from_the_log(run, kinds):
 )
 def test_doubts_from_the_host(changes, client_cpus, kinds):
     usage = Usage({"first": FIRST, "last": {**deepcopy(LAST), "server_memory": {}, **changes}})
-    assert [doubt.kind for doubt in doubts.of_host(usage, 8, client_cpus, host_cpus=2)] == kinds
+    assert [doubt.kind for doubt in warnings.of_host(usage, 8, client_cpus, host_cpus=2)] == kinds
 
 
 def test_context_switches_are_counted_only_while_the_clients_are_connected():
@@ -69,4 +69,4 @@ def test_context_switches_are_counted_only_while_the_clients_are_connected():
 
 @pytest.mark.parametrize(("deleted", "kinds"), [(sum(STEADY) - 5, []), (2000, ["missed rows"])])
 def test_deletes_that_find_no_row(deleted, kinds):
-    assert [doubt.kind for doubt in doubts.of_deletes(run_of(), {"Handler_delete": deleted})] == kinds
+    assert [doubt.kind for doubt in warnings.of_deletes(run_of(), {"Handler_delete": deleted})] == kinds

@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from benchlab.results.export import write_csv
 from benchlab.results.filing import file_archive
 from benchlab.results.folder import ResultsFolder

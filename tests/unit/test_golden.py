@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 from benchlab.catalog.workloads import Schema
-from benchlab.control.study import open_study, plan_of
+from benchlab.core.names import digest
 from benchlab.matrix.schema import Client, Dataset, Matrix
-from benchlab.naming import digest
 from benchlab.plan import meaning
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
+from benchlab.study.opening import open_study, plan_of
 from tests.support.golden import GOLDEN, MATRICES, files_of
 from tests.support.plans import plan_for
 

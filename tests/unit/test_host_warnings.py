@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from benchlab.control.host_warnings import keep_warnings
+from benchlab.study.host_warnings import keep_warnings
 from tests.support.lab import benchlab
 
 BUSY = "Other work keeps {} of the host's CPUs busy. Results will be noisy."

@@ -10,13 +10,14 @@ import time
 
 import pytest
 
-from benchlab.control.holders import Holder, ended_run
-from benchlab.errors import LabError
-from benchlab.host import callers, lease, machine_lock, neighbours, outbox, processes
-from benchlab.host.lab import HostError, write_json
+from benchlab.core.errors import LabError
+from benchlab.core.json_files import write_json
+from benchlab.host import callers, lock, machine_lock, neighbours, pending_results, processes
+from benchlab.host.lab import HostError
 from benchlab.host.lab import Lab as Root
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
+from benchlab.study.holders import Holder, ended_run
 from tests.support.held_hosts import GOT_THE_HOST, NO_SERVER, hold
 from tests.support.lab import Lab, wait_until
 
@@ -128,19 +129,19 @@ def test_work_keeps_a_lock_from_lapsing_and_litter_is_no_lock(root, place, tmp_p
 
 
 def test_another_control_node_takes_over_from_a_silent_run_which_then_harms_nothing(root):
-    lease.claim(as_copy(root), COPY)
+    lock.claim(as_copy(root), COPY)
     (root.outbox / FIRST["id"]).mkdir()
-    for step in (lease.require, outbox.discard):
+    for step in (lock.require, pending_results.discard):
         with pytest.raises(HostError, match=r"laptop.*has taken over"):
             step(root, FIRST["id"])
-    assert lease.release(root, FIRST["id"])["is_displaced"]
+    assert lock.release(root, FIRST["id"])["is_displaced"]
     assert (root.outbox / FIRST["id"]).exists()
-    lease.require(as_copy(root), FIRST["id"])
+    lock.require(as_copy(root), FIRST["id"])
 
 
 def test_a_copy_is_refused_while_the_first_run_is_connected(root):
     with callers.calling(root), pytest.raises(HostError, match="being measured now"):
-        lease.claim(as_copy(root), COPY)
+        lock.claim(as_copy(root), COPY)
 
 
 def test_a_copy_is_refused_if_the_first_run_was_only_between_steps(root, monkeypatch):
@@ -151,7 +152,7 @@ def test_a_copy_is_refused_if_the_first_run_was_only_between_steps(root, monkeyp
     monkeypatch.setattr(callers, "SILENCE_SECONDS", 60)
     (later := threading.Timer(0.5, step)).start()
     with pytest.raises(HostError, match="being measured now"):
-        lease.claim(as_copy(root), COPY)
+        lock.claim(as_copy(root), COPY)
     later.join()
 
 
@@ -167,15 +168,15 @@ def test_a_step_whose_session_is_lost_is_no_live_run(root):
         process.send_signal(signal.SIGKILL)
         process.wait()
         processes.record(root, processes.WORKER, os.getpid())
-        lease.claim(as_copy(root), COPY)
-    assert lease.holder(root)["description"] == COPY["description"]
+        lock.claim(as_copy(root), COPY)
+    assert lock.holder(root)["description"] == COPY["description"]
 
 
 def test_a_start_under_an_earlier_releases_lock_is_not_taken_over(root):
-    write_json(root.lease_file, {key: FIRST[key] for key in ("id", "description", "gives_way")})
+    write_json(root.lock_file, {key: FIRST[key] for key in ("id", "description", "gives_way")})
     processes.record(root, processes.WORKER, os.getpid())
     with pytest.raises(HostError, match="once the start under way has ended"):
-        lease.claim(as_copy(root), COPY)
+        lock.claim(as_copy(root), COPY)
 
 
 def test_a_copy_on_the_same_control_node_is_refused_while_the_original_runs(tmp_path):
@@ -192,8 +193,8 @@ def test_a_copy_on_the_same_control_node_is_refused_while_the_original_runs(tmp_
 
 
 def test_stop_clears_a_damaged_lock(root):
-    root.lease_file.write_text("")
+    root.lock_file.write_text("")
     with pytest.raises(HostError, match="is damaged; free the host"):
-        lease.claim(root, FIRST)
-    lease.release(root)
-    lease.claim(root, FIRST)
+        lock.claim(root, FIRST)
+    lock.release(root)
+    lock.claim(root, FIRST)

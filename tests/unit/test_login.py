@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from benchlab.host import lease
+from benchlab.host import lock
 from benchlab.host.lab import HostError, Lab
 from benchlab.host.runner import loading
 from benchlab.host.runner.server import Server
@@ -12,7 +12,7 @@ from benchlab.host.runner.server import Server
 
 def test_a_missing_authentication_plugin_is_explained_before_any_data_is_loaded(open_folder, monkeypatch):
     lab, old = Lab(str(open_folder / "login")), open_folder / "old-sysbench"
-    lease.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
+    lock.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
     old.write_text("""#!/bin/sh
 echo "$@" >> ../calls
 echo "FATAL: error 2059: Authentication plugin 'caching_sha2_password' cannot be loaded"; exit 1

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from benchlab.control.preflight import preflight
 from benchlab.host.install import sysbench
-from benchlab.host.install.piece import Piece
+from benchlab.host.install.artifact import Artifact
 from benchlab.plan import capacity
 from benchlab.plan.jobs import Jobs
+from benchlab.study.preflight import preflight
 from tests.support.plans import FACTS, host_for, plan_for
 
 STOCK = {"version": "1.0.20", "has_thread_init_timeout": False, "has_small_lua_heap": False}
@@ -67,5 +67,5 @@ def test_the_installed_sysbench_is_asked_what_it_has(tmp_path, gc64):
     program.parent.mkdir()
     program.write_text(f'#!/bin/sh\nsysbench "$@" | sed "s/references: true/references: {gc64}/"\n')
     program.chmod(0o755)
-    found = sysbench.describe(None, Piece("sysbench", "sysbench", "sysbench", folder="x"), tmp_path)
+    found = sysbench.describe(None, Artifact("sysbench", "sysbench", "sysbench", folder="x"), tmp_path)
     assert (found["has_small_lua_heap"], found["has_thread_init_timeout"]) == (gc64 == "false", False)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchlab.errors import BadInputError
-from benchlab.matrix import units
+from benchlab.core import units
+from benchlab.core.errors import BadInputError
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.load import load_plan
 

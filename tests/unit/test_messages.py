@@ -9,12 +9,12 @@ import subprocess
 
 import pytest
 
-from benchlab.control.servers import how_to_connect
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
+from benchlab.core.plain_errors import plain
 from benchlab.host import clients
 from benchlab.host.lab import Lab as Root
-from benchlab.host.plain_errors import plain
 from benchlab.plan.load import load_plan
+from benchlab.study.servers import how_to_connect
 from tests.support.held_hosts import FORMAT_1
 from tests.support.lab import COMMAND, MYSQL, Lab, benchlab, wait_until, write_matrix
 from tests.support.plans import host_for, plan_for

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from benchlab.host.option_names import variable_name
-from benchlab.paths import LAB
+from benchlab.core.option_names import variable_name
+from benchlab.core.paths import LAB
 from benchlab.plan import meaning
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings import warnings
 from benchlab.report.answer import answer
-from benchlab.results.model import Doubt
+from benchlab.results.model import MeasurementWarning
 from benchlab.stats.compare import compare_studies, compare_within
 from tests.support.lab import MARIADB, MYSQL
 from tests.support.plans import FACTS, plan_for
@@ -165,9 +165,11 @@ def test_what_only_the_host_tells(axes, words):
 
 
 def test_an_axis_of_an_option_that_the_build_lacks():
-    doubt = Doubt("passed over", "mysqld passed over loose-no-such-thing, which this build lacks")
+    doubt = MeasurementWarning(
+        "passed over", "mysqld passed over loose-no-such-thing, which this build lacks"
+    )
     study = measured({"axes": {"mysqld.loose_no_such_thing": [1, 2]}})
-    outcome = compare_within(changed(study, bool, lambda m: replace(m, doubts=(doubt,))))
+    outcome = compare_within(changed(study, bool, lambda m: replace(m, warnings=(doubt,))))
     assert outcome.warnings[0].endswith("this build lacks no_such_thing.")
 
 

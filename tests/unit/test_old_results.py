@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from benchlab.plan.growth import refuse_changed_meaning
 from benchlab.plan.variants import Plan
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
+from benchlab.study.growth import refuse_changed_meaning
 from tests.support.lab import benchlab, export
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1"

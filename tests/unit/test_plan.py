@@ -4,16 +4,16 @@ import json
 
 import pytest
 
-from benchlab.control.preflight import preflight
-from benchlab.control.study import shortfall
-from benchlab.errors import LabError
-from benchlab.paths import LAB
+from benchlab.core.errors import LabError
+from benchlab.core.paths import LAB
 from benchlab.plan.datasets import DataSets
-from benchlab.plan.growth import side_effects
 from benchlab.plan.load import load_plan
-from benchlab.plan.schedule import starts_left
 from benchlab.plan.warnings import warnings
 from benchlab.results.model import Measurement, Status, Study
+from benchlab.stats.schedule import starts_left
+from benchlab.study.growth import side_effects
+from benchlab.study.opening import shortfall
+from benchlab.study.preflight import preflight
 from tests.support.lab import MARIADB, MYSQL, benchlab
 from tests.support.plans import FACTS, plan_for
 

@@ -7,8 +7,9 @@ import sys
 import psutil
 import pytest
 
-from benchlab.host import lease, processes
-from benchlab.host.lab import HostError, Lab, write_json
+from benchlab.core.json_files import write_json
+from benchlab.host import lock, processes
+from benchlab.host.lab import HostError, Lab
 from tests.support.lab import wait_until
 
 STUDY = {"id": "1", "description": "the study in /a", "gives_way": False, "since": "noon"}
@@ -38,7 +39,7 @@ def has_ended(pid):
 def test_stop_ends_a_workers_children(host):
     with subprocess.Popen([sys.executable, "-c", WORKER, host.root], stdout=subprocess.PIPE) as worker:
         copy = int(worker.stdout.readline())
-        lease.release(host)
+        lock.release(host)
     assert wait_until(lambda: has_ended(copy), seconds=10)
 
 
@@ -62,14 +63,14 @@ def test_a_process_that_only_has_a_recorded_id_is_left_alone(host):
 
 def test_a_copy_of_a_results_folder_is_another_study(host):
     write_json(host.state / "lease.json", STUDY)
-    lease.refuse_if_taken(host, STUDY)
+    lock.refuse_if_taken(host, STUDY)
     with pytest.raises(HostError, match="in use by the study in /a"):
-        lease.refuse_if_taken(host, {**STUDY, "description": "the study in /b"})
+        lock.refuse_if_taken(host, {**STUDY, "description": "the study in /b"})
 
 
 def test_a_provisioning_gives_way_only_while_it_is_idle(host):
     write_json(host.state / "lease.json", {**STUDY, "id": "provision", "gives_way": True})
-    lease.refuse_if_taken(host, STUDY)
+    lock.refuse_if_taken(host, STUDY)
     processes.record(host, processes.WORKER, os.getpid())
     with pytest.raises(HostError, match="in use"):
-        lease.refuse_if_taken(host, STUDY)
+        lock.refuse_if_taken(host, STUDY)

@@ -16,7 +16,7 @@ from benchlab.report.evidence import flame
 from benchlab.report.sections import Row, Section, listing
 from benchlab.report.summary import print_summary
 from benchlab.report.wording import Names, figure
-from benchlab.results.model import Doubt
+from benchlab.results.model import MeasurementWarning
 from benchlab.stats.compare import compare_within
 from tests.support.studies import MIB, changed, ended, make_matrix, simulate, with_everything
 
@@ -96,7 +96,9 @@ def test_the_summary_shows_trouble_doubts_and_retries():
     study = changed(
         study,
         lambda m: m.cell["allocator"] == "jemalloc",
-        lambda m: replace(m, metrics=m.metrics | odd, doubts=(Doubt("swap", "the host swapped"),)),
+        lambda m: replace(
+            m, metrics=m.metrics | odd, warnings=(MeasurementWarning("swap", "the host swapped"),)
+        ),
     )
     text = summary(study, 200)
     assert "10 measurements in the 2 cells with allocator=tcmalloc: oom: killed  [2J[bold]" in text

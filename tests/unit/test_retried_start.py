@@ -8,8 +8,9 @@ import time
 
 import pytest
 
-from benchlab.host import outbox, processes
-from benchlab.host.lab import Lab, write_json
+from benchlab.core.json_files import write_json
+from benchlab.host import pending_results, processes
+from benchlab.host.lab import Lab
 from benchlab.host.runner import detach
 from tests.support.lab import wait_until
 from tests.support.plans import first_job, plan_for
@@ -22,7 +23,7 @@ class Host:
 
     def __init__(self, folder, monkeypatch):
         self.lab, self.launches, self.gate = Lab(str(folder / "root")), folder / "launches", folder / "gate"
-        for each in (self.lab.state, self.lab.outbox, self.lab.datasets):
+        for each in (self.lab.state, self.lab.pending_results, self.lab.datasets):
             each.mkdir(parents=True)
         self.job = first_job(plan_for(axes={"workload": "point-query", "threads": [1, 2]}))
         self.job["verdict"] = {"status": "skipped", "reason": "a test"}
@@ -109,8 +110,10 @@ def test_the_first_call_does_not_rewrite_the_archive_that_the_retry_hands_out(ho
 
 
 def test_a_folder_that_a_power_cut_left_without_its_job_is_no_obstacle(host):
-    (host.lab.outbox / host.job["lease"] / host.job["folder"] / "attempt-1/cells").mkdir(parents=True)
-    assert outbox.pack(host.lab, host.job["lease"])["archive"] is None
+    (host.lab.pending_results / host.job["lease"] / host.job["folder"] / "attempt-1/cells").mkdir(
+        parents=True
+    )
+    assert pending_results.pack(host.lab, host.job["lease"])["archive"] is None
     host.gate.touch()
     result = host.measure()
     assert result["halt"] is None

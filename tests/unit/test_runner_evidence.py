@@ -13,7 +13,7 @@ import pytest
 from benchlab.host.proof.checks import checks, mismatches
 from benchlab.host.runner import account, evidence, instruments, writes
 from benchlab.host.runner.settle import settle
-from benchlab.results import doubts
+from benchlab.results import warnings
 from benchlab.results.reader import read_study
 from tests.support.plans import first_job, plan_for
 
@@ -46,7 +46,7 @@ def observed_after_an_update(folder, replaced):
         server = SimpleNamespace(spec=job["server"], pid=process.pid, session=session, log=log)
         found = evidence.observe(server, job, "sbtest", "")
         process.communicate(b"\n")
-    return mismatches(checks(job, found)), [doubt.text for doubt in doubts.of_runner({"after": found})]
+    return mismatches(checks(job, found)), [doubt.text for doubt in warnings.of_runner({"after": found})]
 
 
 def test_a_library_that_an_update_replaced_is_named_and_fails_no_cell(tmp_path):
@@ -147,4 +147,4 @@ def test_what_the_first_release_wrongly_refused_still_opens(tmp_path):
 
 @pytest.mark.parametrize(("samples", "kinds"), [(0, []), (40, ["few samples"]), (5000, [])])
 def test_a_profile_with_few_samples_is_warned_of(samples, kinds):
-    assert [doubt.kind for doubt in doubts.of_profile({"main": samples})] == kinds
+    assert [doubt.kind for doubt in warnings.of_profile({"main": samples})] == kinds

@@ -9,10 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from benchlab.control.probes import conclude, loads_its_own_schema
-from benchlab.control.study import plan_of
-from benchlab.errors import BadInputError
-from benchlab.host import lease
+from benchlab.core.errors import BadInputError
+from benchlab.host import lock
 from benchlab.host.lab import HostError, Lab
 from benchlab.host.runner import probes, scripts
 from benchlab.plan import meaning, workloads
@@ -20,6 +18,8 @@ from benchlab.plan.datasets import DataSets
 from benchlab.plan.load import load_plan
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
+from benchlab.study.opening import plan_of
+from benchlab.study.probes import conclude, loads_its_own_schema
 from tests.support.lab import MYSQL, write_matrix
 from tests.support.plans import host_for
 
@@ -116,7 +116,7 @@ def test_a_script_with_a_help_of_its_own_still_shows_its_options(tmp_path):
 
 def test_a_file_that_only_the_prepare_needs_is_not_passed_over(open_folder):
     lab = Lab(str(open_folder / "probe"))
-    lease.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
+    lock.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
     client = {
         "path": shutil.which("sysbench"),
         "arguments": [],

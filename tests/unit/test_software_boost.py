@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from tests.support.mirror import pack, serving, sha256
 from tests.support.software import Installer, commit, script, source_that_needs_boost
 

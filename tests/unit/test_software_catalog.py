@@ -2,7 +2,7 @@ import pytest
 
 from benchlab.catalog import vendors
 from benchlab.catalog.systems import system_for
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from benchlab.matrix.software import Allocator, Build
 
 PERCONA = "https://downloads.percona.com/downloads/Percona-Server-{0}/Percona-Server-{1}/binary/tarball/"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from tests.support.mirror import pack
 from tests.support.software import Installer, commit, git, script
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from tests.support.mirror import ORACLE_KEY_FILE, pack, serving, sha256
 from tests.support.software import Installer, stand_in_server
 

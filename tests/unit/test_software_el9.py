@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
-from benchlab.control.software import steps
 from benchlab.host.install import distro, verbs
+from benchlab.study.software import steps
 from tests.support.software import FACTS, Installer, script, stand_in_server, study
 
 EL9 = {**FACTS, "os_id": "rocky", "os_version": "9.5", "os_like": ["rhel"], "libc": "2.34"}

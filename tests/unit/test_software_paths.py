@@ -5,12 +5,12 @@ import struct
 
 import pytest
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from benchlab.host.install import confinement
 from benchlab.host.lab import Lab
+from benchlab.host.runner.failures import HaltError
 from benchlab.host.runner.server import Server
 from benchlab.host.runner.start import bring_up
-from benchlab.host.runner.trouble import HaltError
 from tests.support.mirror import sha256
 from tests.support.software import Installer, script, stand_in_server
 

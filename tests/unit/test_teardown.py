@@ -11,13 +11,13 @@ import typer
 
 from benchlab.cli.hosts import _may_end_studies
 from benchlab.cli.progress import Display
-from benchlab.control import rescue
-from benchlab.control.study import open_study
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.host import machine_lock
 from benchlab.host.lab import Lab as Root
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
+from benchlab.study import rescue
+from benchlab.study.opening import open_study
 from tests.support.held_hosts import FORMAT_1, STUDY_ID, leave_pending
 from tests.support.lab import COMMAND, Lab, benchlab, export, write_matrix
 from tests.support.playbook import CHECKOUT, run_playbook

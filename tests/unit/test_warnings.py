@@ -11,7 +11,7 @@ from benchlab.report.answer import answer, gate_sentence
 from benchlab.report.contents import report_chapters
 from benchlab.report.data import study_data
 from benchlab.report.wording import Names
-from benchlab.results.model import Doubt
+from benchlab.results.model import MeasurementWarning
 from benchlab.stats.compare import compare_studies, compare_within
 from tests.support.studies import MadeUpDetails, changed, ended, make_matrix, simulate
 from tests.unit.test_import import benchlab  # noqa: F401
@@ -28,7 +28,7 @@ def is_new(m):
 
 def doubting(study, kind, text, which=bool):
     def add(m):
-        return replace(m, doubts=(*m.doubts, Doubt(kind, text.format(**m.cell))))
+        return replace(m, warnings=(*m.warnings, MeasurementWarning(kind, text.format(**m.cell))))
 
     return changed(study, which, add)
 

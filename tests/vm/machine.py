@@ -8,7 +8,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from benchlab.paths import cache_folder
+from benchlab.core.paths import cache_folder
 from tests.support.lab import wait_until
 
 VENDOR, MODEL = "Dell Inc.", "PowerEdge R750"

@@ -1,7 +1,7 @@
 ---
 - name: Inspect the allocators
   ansible.builtin.import_role:
-    name: software
+    name: benchlab.mysql.software
   vars:
     software_kind: allocator
     software_install: false

@@ -1,7 +1,7 @@
 ---
 - name: Install the allocators
   ansible.builtin.import_role:
-    name: software
+    name: benchlab.mysql.software
   vars:
     software_kind: allocator
     software_install: true

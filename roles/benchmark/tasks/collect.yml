@@ -2,7 +2,7 @@
 - name: Give back huge pages
   when: benchmark_packed.huge_pages_held
   become: true
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: give_back_huge_pages
     root: "{{ lab_host_survey.root }}"
 
@@ -19,7 +19,7 @@
 
 - name: File the results
   when: benchmark_packed.archive is not none
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: file
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"

@@ -1,6 +1,6 @@
 ---
 - name: Drop the host's copy of the results
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: discard
     root: "{{ lab_host_survey.root }}"
     given:

@@ -3,7 +3,7 @@
   ansible.builtin.import_tasks: leftovers.yml
 
 - name: Record the host
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: enrol
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"

@@ -1,6 +1,6 @@
 ---
 - name: Look for results that an interrupted run left
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: pack
     root: "{{ lab_host_survey.root }}"
     given:

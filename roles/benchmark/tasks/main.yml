@@ -2,12 +2,12 @@
 - name: Wait for a quiet host
   when: benchmark_enrolled.rounds | length > 0
   ansible.builtin.import_role:
-    name: host_tuning
+    name: benchlab.mysql.host_tuning
     tasks_from: quiet
 
 - name: Keep the host's warnings with the results
   when: benchmark_enrolled.rounds | length > 0
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: keep_warnings
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"

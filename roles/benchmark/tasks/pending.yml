@@ -1,6 +1,6 @@
 ---
 - name: Pack the results that were never fetched
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: pack_pending
     root: "{{ lab_host_survey.root }}"
   register: benchmark_pending

@@ -1,6 +1,6 @@
 ---
 - name: Find the results folder of the pending results
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: destination
     pending: "{{ benchmark_study }}"
     host: "{{ inventory_hostname }}"
@@ -19,7 +19,7 @@
   register: benchmark_fetched
 
 - name: File the pending results
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: file_pending
     folder: "{{ benchmark_home.folder }}"
     host: "{{ benchmark_home.host }}"
@@ -32,7 +32,7 @@
     msg: "{{ benchmark_filed.advice }}"
 
 - name: Drop the host's copy of the pending results
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: discard
     root: "{{ lab_host_survey.root }}"
     given:

@@ -1,6 +1,6 @@
 ---
 - name: Find the round's remaining starts
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: round
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"

@@ -2,7 +2,7 @@
 # Each module on the host costs over half a second. So the runner also writes my.cnf, which would take the
 # template module two, and drops the results that the start before it left.
 - name: Plan the start
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: job
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"
@@ -11,13 +11,13 @@
 
 - name: Reserve huge pages
   ansible.builtin.import_role:
-    name: mysql_server
+    name: benchlab.mysql.mysql_server
     tasks_from: huge_pages
   vars:
     mysql_server_config: "{{ benchmark_planned }}"
 
 - name: Measure
-  benchlab_runner:
+  benchlab.mysql.benchlab_runner:
     do: measure
     root: "{{ lab_host_survey.root }}"
     given: "{{ benchmark_planned.job | from_json | combine({'my_cnf': __benchmark_my_cnf}) }}"

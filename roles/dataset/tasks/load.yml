@@ -1,7 +1,7 @@
 ---
 - name: Configure the loading server
   ansible.builtin.import_role:
-    name: mysql_server
+    name: benchlab.mysql.mysql_server
     tasks_from: configure
   vars:
     mysql_server_config: "{{ dataset_load }}"
@@ -9,20 +9,20 @@
 - name: Load the data whole, or keep none of it
   block:
     - name: Initialise the server, with its schemas and account
-      benchlab_runner:
+      benchlab.mysql.benchlab_runner:
         do: create
         root: "{{ lab_host_survey.root }}"
         given: "{{ dataset_load.job }}"
 
     - name: Load, count and snapshot the data
-      benchlab_runner:
+      benchlab.mysql.benchlab_runner:
         do: load
         root: "{{ lab_host_survey.root }}"
         given: "{{ dataset_load.job }}"
 
   rescue:
     - name: Discard the partial data
-      benchlab_runner:
+      benchlab.mysql.benchlab_runner:
         do: abandon
         root: "{{ lab_host_survey.root }}"
         given: "{{ dataset_load.job | from_json | combine({'reason': ansible_failed_result.msg}) }}"

@@ -4,7 +4,7 @@
   ansible.builtin.import_tasks: probe.yml
 
 - name: Find the data sets that are missing
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: loads
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"

@@ -1,6 +1,6 @@
 ---
 - name: Find what sysbench and mysqld must be asked
-  benchlab_probes:
+  benchlab.mysql.benchlab_probes:
     do: questions
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"
@@ -8,14 +8,14 @@
 
 - name: Ask sysbench what each script defines, and mysqld which options it rejects
   when: dataset_questions.must_ask
-  benchlab_probe:
+  benchlab.mysql.benchlab_probe:
     do: probe
     root: "{{ lab_host_survey.root }}"
     given: "{{ dataset_questions.arguments }}"
   register: dataset_answers
 
 - name: Apply the answers to the study
-  benchlab_probes:
+  benchlab.mysql.benchlab_probes:
     do: conclude
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"

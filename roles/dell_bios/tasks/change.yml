@@ -16,7 +16,7 @@
     bios_attributes: "{{ dell_bios_plan.changes }}"
 
 - name: Check that they were staged
-  benchlab_bios:
+  benchlab.mysql.benchlab_bios:
     do: staged
     idrac: "{{ __dell_bios_idrac }}"
     changes: "{{ dell_bios_plan.changes }}"
@@ -32,7 +32,7 @@
     command: CreateBiosConfigJob
 
 - name: Wait for the job to be scheduled
-  benchlab_bios:
+  benchlab.mysql.benchlab_bios:
     do: scheduled
     idrac: "{{ __dell_bios_idrac }}"
     may_reboot: "{{ dell_bios_reboot | bool }}"
@@ -47,7 +47,7 @@
 
 - name: Wait for the job and read the settings back
   when: dell_bios_reboot | bool
-  benchlab_bios:
+  benchlab.mysql.benchlab_bios:
     do: confirm
     idrac: "{{ __dell_bios_idrac }}"
     job: "{{ dell_bios_job.job }}"

@@ -1,6 +1,6 @@
 ---
 - name: Ask the host whether a study is using it
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: activity
     root: "{{ benchlab_root | default('') }}"
     given:
@@ -11,7 +11,7 @@
   failed_when: false
 
 - name: Fail if a study may be using the host
-  benchlab_bios:
+  benchlab.mysql.benchlab_bios:
     do: require_idle
     host: "{{ inventory_hostname }}"
     answer: "{{ dell_bios_activity }}"

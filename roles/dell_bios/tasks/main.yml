@@ -1,6 +1,6 @@
 ---
 - name: Check the BIOS variables
-  benchlab_bios:
+  benchlab.mysql.benchlab_bios:
     do: prepare
     address: "{{ dell_bios_address | string }}"
     has_password: "{{ dell_bios_password | string | length > 0 }}"
@@ -28,7 +28,7 @@
       register: dell_bios_read
 
     - name: Compare them with the inventory
-      benchlab_bios:
+      benchlab.mysql.benchlab_bios:
         do: compare
         idrac: "{{ __dell_bios_idrac }}"
         asked: "{{ dell_bios_request.asked }}"

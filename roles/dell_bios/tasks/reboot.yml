@@ -19,7 +19,7 @@
   become: false
   block:
     - name: Wait for the host to power off
-      benchlab_bios:
+      benchlab.mysql.benchlab_bios:
         do: powered_off
         idrac: "{{ __dell_bios_idrac }}"
         may_force: "{{ dell_bios_force_reboot | bool }}"
@@ -35,7 +35,7 @@
 
     - name: Wait for the power to be cut
       when: not dell_bios_shutdown.is_off
-      benchlab_bios:
+      benchlab.mysql.benchlab_bios:
         do: powered_off
         idrac: "{{ __dell_bios_idrac }}"
         may_force: false

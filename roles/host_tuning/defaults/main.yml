@@ -1,5 +1,8 @@
 ---
-host_tuning_enabled: false
+benchlab_root: ""  # noqa: var-naming[no-role-prefix]
+
+# Hosts in these groups are given over to benchmarks.
+host_tuning_enabled: "{{ 'dell' in group_names or 'hetzner' in group_names }}"
 
 # null leaves a knob as it is.
 host_tuning_governor: performance

@@ -2,7 +2,7 @@
 - name: Tune the kernel
   when: host_tuning_enabled | bool
   become: true
-  benchlab_tuning:
+  benchlab.mysql.benchlab_tuning:
     do: apply
     root: "{{ lab_host_survey.root }}"
     given:
@@ -20,7 +20,7 @@
 - name: Keep logind from killing the lab's processes at logout
   when: host_tuning_survive_logout | bool and lab_host_survey.facts.kills_at_logout | default(none) is true
   become: true
-  benchlab_tuning:
+  benchlab.mysql.benchlab_tuning:
     do: spare_at_logout
     root: "{{ lab_host_survey.root }}"
     given:
@@ -31,7 +31,7 @@
 
 - name: Warn that a logout will end the lab's processes
   when: host_tuning_spared is failed
-  benchlab_tuning:
+  benchlab.mysql.benchlab_tuning:
     do: warn_of_logout
     root: "{{ lab_host_survey.root }}"
     given:

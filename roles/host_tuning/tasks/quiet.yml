@@ -1,6 +1,6 @@
 ---
 - name: Look for other work on the host
-  benchlab_tuning:
+  benchlab.mysql.benchlab_tuning:
     do: look
     root: "{{ lab_host_survey.root }}"
     given: &given
@@ -10,7 +10,7 @@
 
 - name: Wait for the RAID resync
   when: host_tuning_looked.must_wait
-  benchlab_tuning:
+  benchlab.mysql.benchlab_tuning:
     do: wait
     root: "{{ lab_host_survey.root }}"
     given: *given

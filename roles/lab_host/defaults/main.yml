@@ -1,4 +1,14 @@
 ---
+# Everything that the lab keeps on a host. Empty means /var/lib/benchlab for root, and
+# ~/.local/share/benchlab for anyone else. Put it on the disk that you mean to measure.
+benchlab_root: ""  # noqa: var-naming[no-role-prefix]
+
+# The loopback port of the lab's server, for a matrix with `client: {connection: tcp}`.
+benchlab_port: 13306  # noqa: var-naming[no-role-prefix]
+
+# Run even though a lab with another benchlab_root holds the host. Each then disturbs the other.
+benchlab_share_host: false  # noqa: var-naming[no-role-prefix]
+
 # The short names are what users give with -e.
 lab_host_matrix: "{{ matrix | default('') }}"
 lab_host_matrix_set: "{{ matrix_set | default([]) }}"

@@ -1,6 +1,6 @@
 ---
 - name: Ask what the lab is doing
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: activity
     root: "{{ benchlab_root }}"
   register: lab_host_activity

@@ -1,6 +1,6 @@
 ---
 - name: Look for a study under another root
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: activity
     root: "{{ benchlab_root }}"
     given: {of_other_roots: true}

@@ -12,13 +12,13 @@
 - name: Make benchlab_root with sudo, and give it to the SSH user
   when: lab_host_survey.needs_sudo
   become: true
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: make_root
     root: "{{ lab_host_survey.root }}"
     given: "{{ lab_host_survey.ssh_user }}"
 
 - name: Take the host, once any start under way has ended
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: claim
     root: "{{ lab_host_survey.root }}"
     given:
@@ -30,6 +30,6 @@
 - name: Install the runner's libraries
   when: lab_host_survey.needs_packages
   ansible.builtin.include_role:
-    name: packages
+    name: benchlab.mysql.packages
   vars:
     packages_names: "{{ lab_host_preflight.packages }}"

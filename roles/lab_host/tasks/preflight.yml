@@ -1,6 +1,6 @@
 ---
 - name: Read the matrix
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: open
     purpose: "{{ lab_host_purpose }}"
     matrix: "{{ lab_host_matrix }}"
@@ -15,13 +15,13 @@
 
 - name: Fail if a copy of the results folder is being measured
   when: lab_host_survey.moved_from is not none
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: ended_run
     lease: "{{ lab_host_survey.moved_from }}"
   register: lab_host_earlier_run
 
 - name: Check that the host can hold the study
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: preflight
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"

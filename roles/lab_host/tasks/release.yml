@@ -1,6 +1,6 @@
 ---
 - name: End the lab's processes and free the host
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: release
     root: "{{ benchlab_root }}"
     given:
@@ -10,6 +10,6 @@
 - name: Give back huge pages
   when: lab_host_released.huge_pages_held
   become: true
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: give_back_huge_pages
     root: "{{ lab_host_released.root }}"

@@ -1,7 +1,7 @@
 ---
 - name: Remove benchlab_root
   become: "{{ lab_host_survey.made_with_sudo or omit }}"
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: remove_root
     root: "{{ lab_host_survey.root }}"
 

@@ -1,6 +1,6 @@
 ---
 - name: Look at the host
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: survey
     root: "{{ benchlab_root }}"
     given:

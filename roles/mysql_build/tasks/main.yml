@@ -1,7 +1,7 @@
 ---
 - name: Install the server builds
   ansible.builtin.import_role:
-    name: software
+    name: benchlab.mysql.software
   vars:
     software_kind: build
     software_install: true

@@ -2,7 +2,7 @@
 - name: Reserve huge pages
   when: mysql_server_config.huge_pages > 0
   become: true
-  benchlab_host:
+  benchlab.mysql.benchlab_host:
     do: reserve_huge_pages
     root: "{{ lab_host_survey.root }}"
     given:

@@ -1,6 +1,6 @@
 ---
 - name: Plan the first variant
-  benchlab_study:
+  benchlab.mysql.benchlab_study:
     do: first_variant
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"
@@ -15,7 +15,7 @@
 
 - name: Start the server and prove it
   when: mysql_server_first.job is not none
-  benchlab_runner:
+  benchlab.mysql.benchlab_runner:
     do: serve
     root: "{{ lab_host_survey.root }}"
     given: "{{ mysql_server_first.job }}"
@@ -25,7 +25,7 @@
   when: not ansible_check_mode
   block:
     - name: Look for a client
-      benchlab_host:
+      benchlab.mysql.benchlab_host:
         do: find_client
         root: "{{ lab_host_survey.root }}"
         given:
@@ -33,7 +33,7 @@
       register: mysql_server_client
 
     - name: Work out the commands that connect
-      benchlab_study:
+      benchlab.mysql.benchlab_study:
         do: how_to_connect
         study: "{{ lab_host_study }}"
         host: "{{ lab_host_description }}"

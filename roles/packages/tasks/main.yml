@@ -1,6 +1,6 @@
 ---
 - name: Look for missing packages
-  benchlab_install:
+  benchlab.mysql.benchlab_install:
     do: packages
     root: ""
     given:

@@ -1,7 +1,7 @@
 ---
 - name: Install the distribution's packages
   ansible.builtin.include_role:
-    name: packages
+    name: benchlab.mysql.packages
   vars:
     packages_names: "{{ software_found.packages }}"
   when: software_found.packages | length > 0
@@ -14,7 +14,7 @@
     label: "{{ software_piece.name }}"
 
 - name: Describe what is now installed
-  benchlab_install:
+  benchlab.mysql.benchlab_install:
     do: inspect
     root: "{{ lab_host_survey.root }}"
     given:

@@ -1,6 +1,6 @@
 ---
 - name: "Work out what is needed: {{ software_kind }}"
-  benchlab_software:
+  benchlab.mysql.benchlab_software:
     do: plan
     kind: "{{ software_kind }}"
     study: "{{ lab_host_study }}"
@@ -13,7 +13,7 @@
   register: software_plan
 
 - name: "See what is installed: {{ software_kind }}"
-  benchlab_install:
+  benchlab.mysql.benchlab_install:
     do: inspect
     root: "{{ lab_host_survey.root }}"
     given:

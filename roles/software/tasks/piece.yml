@@ -1,6 +1,6 @@
 ---
 - name: Fetch to the control node {{ software_piece.folder }}
-  benchlab_software:
+  benchlab.mysql.benchlab_software:
     do: fetch
     piece: "{{ software_piece }}"
   register: software_fetched
@@ -18,7 +18,7 @@
 - name: Install the piece whole or not at all
   block:
     - name: Unpack {{ software_piece.folder or software_piece.path }}
-      benchlab_install:
+      benchlab.mysql.benchlab_install:
         do: stage
         root: "{{ lab_host_survey.root }}"
         given:
@@ -27,7 +27,7 @@
       register: software_staged
 
     - name: Fetch to the control node the Boost that the source asks for
-      benchlab_software:
+      benchlab.mysql.benchlab_software:
         do: fetch_boost
         piece: "{{ software_piece }}"
         version: "{{ software_staged.boost }}"
@@ -46,13 +46,13 @@
 
     - name: Install the libraries or compilers that it needs
       ansible.builtin.include_role:
-        name: packages
+        name: benchlab.mysql.packages
       vars:
         packages_names: "{{ software_staged.packages }}"
       when: software_staged.packages | length > 0
 
     - name: Compile if need be, check and install {{ software_piece.folder or software_piece.path }}
-      benchlab_install:
+      benchlab.mysql.benchlab_install:
         do: finish
         root: "{{ lab_host_survey.root }}"
         given:
@@ -61,7 +61,7 @@
 
   rescue:
     - name: Install {{ software_piece.folder or software_piece.path }}
-      benchlab_software:
+      benchlab.mysql.benchlab_software:
         do: give_up
         piece: "{{ software_piece }}"
         cause: "{{ ansible_failed_result.msg }}"

@@ -1,7 +1,7 @@
 ---
 - name: Inspect sysbench
   ansible.builtin.import_role:
-    name: software
+    name: benchlab.mysql.software
   vars:
     software_kind: sysbench
     software_install: false

@@ -1,7 +1,7 @@
 ---
 - name: Install sysbench
   ansible.builtin.import_role:
-    name: software
+    name: benchlab.mysql.software
   vars:
     software_kind: sysbench
     software_install: true

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from benchlab.core.option_names import variable_name
+from benchlab.core.options import Options, lines
 from benchlab.host.installed import InstalledBuild
-from benchlab.host.option_names import variable_name
-from benchlab.matrix.server_options import Options, lines
 
 Version = tuple[int, ...]
 _MYSQL_FAMILY = ("mysql", "percona", "facebook")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 
 Packages = tuple[str, ...]
 

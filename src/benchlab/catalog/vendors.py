@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 
 ORACLE_KEYS = "https://repo.mysql.com"
 

@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 
 from benchlab.cli.shared import FolderArgument, out
-from benchlab.errors import BadInputError, LabError
-from benchlab.matrix import units
+from benchlab.core import units
+from benchlab.core.errors import BadInputError, LabError
 from benchlab.report import markdown
 from benchlab.report.answer import answer, gate_sentence
 from benchlab.report.contents import comparison_sections, sides
 from benchlab.report.data import comparison_data
+from benchlab.report.failures import trouble_sections
 from benchlab.report.text import print_paragraph, print_sections
-from benchlab.report.trouble import trouble_sections
 from benchlab.results.import_labels import read_labels
 from benchlab.results.reader import read_study
 from benchlab.stats.compare import compare_studies, compare_within

@@ -9,9 +9,9 @@ from benchlab.cli.interrupts import INTERRUPTED, stop_after_interrupt, this_comm
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
 from benchlab.cli.status import describe_activity
-from benchlab.control.playbook import Ansible
-from benchlab.host.lease import is_study
+from benchlab.host.lock import is_study
 from benchlab.plan.load import find_matrix, load_plan
+from benchlab.study.playbook import Ansible
 
 NOTHING_CHANGED = "Nothing was changed."
 

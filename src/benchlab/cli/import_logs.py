@@ -8,7 +8,7 @@ import typer
 
 from benchlab.cli.shared import out as console
 from benchlab.cli.shared import warn
-from benchlab.errors import BadInputError, LabError
+from benchlab.core.errors import BadInputError, LabError
 from benchlab.report.sections import printable
 from benchlab.results import imported
 from benchlab.results.folder import ResultsFolder
@@ -112,7 +112,7 @@ def _tell(
     copies = Counter(m.notes["fingerprint"] for m in (*earlier, *added))
     remarks = []
     for m in added:
-        said = [f"failed: {m.reason}"] if m.reason else [doubt.text for doubt in m.doubts]
+        said = [f"failed: {m.reason}"] if m.reason else [doubt.text for doubt in m.warnings]
         if not m.reason and copies[m.notes["fingerprint"]] > 1:
             said.append("the same run is in the folder under other labels too")
         remarks += [f"{m.notes['source']}: {text}" for text in said]

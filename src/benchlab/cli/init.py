@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from benchlab.cli.shared import out
-from benchlab.errors import BadInputError
-from benchlab.paths import LAB
+from benchlab.core.errors import BadInputError
+from benchlab.core.paths import LAB
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import err
-from benchlab.control.playbook import Ansible
+from benchlab.study.playbook import Ansible
 
 INTERRUPTED = 130
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from benchlab.cli import compare, export, hosts, import_logs, init, plan, report, run, status
 from benchlab.cli.shared import complain
-from benchlab.errors import BadInputError, LabError
+from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.wording import first_mistake
 
 _RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown")

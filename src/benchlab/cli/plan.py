@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from benchlab.cli.shared import MatrixArgument, SetOption, SmokeOption, out, warn
-from benchlab.matrix.units import rough_size, rough_time
-from benchlab.plan.estimate import Estimate
+from benchlab.core.units import rough_size, rough_time
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings import warnings
+from benchlab.study.estimate import Estimate
 
 _MOST_LISTED = 60
 

@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from benchlab.cli.shared import complain, err, out, warn
-from benchlab.control.playbook import Ansible
+from benchlab.core.units import rough_time
 from benchlab.host.lab import Json
-from benchlab.matrix.units import rough_time
+from benchlab.study.playbook import Ansible
 
 # Redrawing costs CPU, which a benchmark on the same machine would feel.
 _REFRESHES_PER_SECOND = 0.5

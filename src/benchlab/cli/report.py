@@ -11,13 +11,13 @@ from rich.console import Console
 
 from benchlab.cli.compare import BaselineOption, ThresholdOption, read_threshold
 from benchlab.cli.shared import FolderArgument, err, out
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.report import html, markdown
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.data import study_data
+from benchlab.report.failures import trouble_sections
 from benchlab.report.text import print_paragraph, print_sections
-from benchlab.report.trouble import trouble_sections
 from benchlab.report.wording import Names
 from benchlab.results.import_labels import read_labels
 from benchlab.results.reader import read_study

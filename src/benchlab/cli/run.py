@@ -9,14 +9,14 @@ from benchlab.cli.hosts import NOTHING_CHANGED, matrix_variables
 from benchlab.cli.interrupts import INTERRUPTED, stop_after_interrupt, this_command
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
-from benchlab.control.holders import Holder
-from benchlab.control.playbook import Ansible
-from benchlab.control.study import load_study, shortfall
-from benchlab.plan.growth import refuse_changed_meaning
 from benchlab.plan.variants import Plan
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
+from benchlab.study.growth import refuse_changed_meaning
+from benchlab.study.holders import Holder
+from benchlab.study.opening import load_study, shortfall
+from benchlab.study.playbook import Ansible
 
 
 def run(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from benchlab.host.plain_errors import plain
+from benchlab.core.plain_errors import plain
 
 # Markup is off: names from a matrix or a log are text.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

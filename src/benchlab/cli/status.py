@@ -6,17 +6,17 @@ import typer
 
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import FolderArgument, InventoryOption, out, warn
-from benchlab.control.playbook import Ansible
+from benchlab.core.plain_errors import plain
+from benchlab.core.units import rough_time
 from benchlab.host.lab import Json
-from benchlab.host.plain_errors import plain
-from benchlab.matrix.units import rough_time
-from benchlab.plan.estimate import Estimate
 from benchlab.plan.variants import Plan
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Status, Study
 from benchlab.results.reader import read_study
 from benchlab.stats.unfinished import starts_to_come
+from benchlab.study.estimate import Estimate
+from benchlab.study.playbook import Ansible
 
 _MOST_LISTED = 20
 
@@ -42,7 +42,7 @@ def status(context: typer.Context, folder: FolderArgument, inventory: InventoryO
 
 def _print_taken(study: Study) -> None:
     counts = Counter(m.status for m in study.measurements)
-    troubled = [m for m in study.measurements if m.status.is_trouble]
+    troubled = [m for m in study.measurements if m.status.is_failure]
     out.print(f"Done:   {counts[Status.OK]} ok, {counts[Status.SKIPPED]} skipped")
     out.print(f"Failed: {len(troubled)}")
     for m in troubled[:_MOST_LISTED]:

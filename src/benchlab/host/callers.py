@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..core.json_files import read_json, write_json
 from . import machine_lock
-from .lab import Lab, read_json, write_json
+from .lab import Lab
 
 # Longer than a control node takes to file one start and plan the next.
 SILENCE_SECONDS = 30
@@ -34,7 +35,7 @@ def _ancestry(pid: int) -> list[list[int]]:
 
 def _is_holder(lab: Lab) -> bool:
     with contextlib.suppress(ValueError):  # the step that reads a damaged lock reports it
-        return bool((read_json(lab.lease_file) or {}).get("description") == lab.caller)
+        return bool((read_json(lab.lock_file) or {}).get("description") == lab.caller)
     return False
 
 

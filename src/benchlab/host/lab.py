@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import pwd
 from pathlib import Path
@@ -32,9 +31,9 @@ class Lab:
         self.tools = self.root / "tools"
         self.scratch = self.root / "scratch"
         self.datasets = self.root / "datasets"
-        self.outbox = self.root / "outbox"
+        self.pending_results = self.root / "outbox"
         self.state = self.root / "state"
-        self.lease_file = self.state / "lease.json"
+        self.lock_file = self.state / "lease.json"
         self.huge_pages_found = self.state / "huge_pages.json"
         self.run = self.root / "run"
         self.conf = self.root / "conf"
@@ -44,18 +43,3 @@ class Lab:
     def server_user(self) -> pwd.struct_passwd:
         """Whom mysqld and sysbench run as: the SSH user, but never root."""
         return pwd.getpwnam(SYSTEM_USER) if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-
-
-def read_json(path: Path) -> Any:
-    """The file's content, or None if there is no such file."""
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
-
-
-def write_json(path: Path, content: Any) -> None:
-    """Write a file that is whole or absent, even after a power cut."""
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("w", encoding="utf-8") as file:
-        json.dump(content, file, indent=1)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)

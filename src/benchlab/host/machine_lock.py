@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .lab import Json, Lab, read_json
+from ..core.json_files import read_json
+from .lab import Json, Lab
 
 # Every user may write here on every supported system, and neither a logout nor a reboot empties it.
 FOLDER = Path("/var/tmp")

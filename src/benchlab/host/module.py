@@ -7,11 +7,31 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..core.outcome import Outcome
+from ..core.plain_errors import plain
 from . import callers
 from .lab import HostError, Json, Lab
-from .plain_errors import plain
 
 Verb = Callable[..., Json]
+
+# As plugins/doc_fragments/lab.py documents them.
+LAB_OPTIONS = {"root": {"type": "str", "default": ""}, "caller": {"type": "str", "default": ""}}
+
+
+def run_module(module: Any, act: Callable[[Lab], Outcome[Any]]) -> None:
+    """Ends an AnsibleModule with the outcome of `act`, which must honour `lab.check_mode`."""
+    # The server's user must be able to read what the SSH user installs.
+    os.umask(0o022)
+    try:
+        lab = Lab(module.params.get("root", ""), module.check_mode, module.params.get("caller", ""))
+        with callers.calling(lab):
+            result = act(lab).for_ansible(module._diff)
+    except (HostError, OSError) as error:
+        module.fail_json(msg=plain(error))
+    else:
+        for warning in result["warning_messages"]:
+            module.warn(warning)
+        module.exit_json(root=str(lab.root), **result)
 
 
 def serve(ansible_module: Any, verbs: Mapping[str, Verb]) -> None:

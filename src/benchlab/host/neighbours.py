@@ -8,7 +8,7 @@ import re
 import shlex
 from pathlib import Path
 
-from . import lease, machine_lock, processes
+from . import lock, machine_lock, processes
 from .lab import HostError, Json, Lab
 
 # A lab names its my.cnf after the lease.
@@ -22,7 +22,7 @@ def machine() -> str:
 
 def claim(lab: Lab, wanted: Json, share_host: bool, ended: str | None = None) -> Json:
     """Takes this root, and then the machine. Of two labs that do so at once, one at least sees the other."""
-    claimed = lease.claim(lab, wanted, ended)
+    claimed = lock.claim(lab, wanted, ended)
     if not lab.check_mode:
         machine_lock.show(lab, wanted)
         if not share_host:
@@ -31,8 +31,8 @@ def claim(lab: Lab, wanted: Json, share_host: bool, ended: str | None = None) ->
 
 
 def release(lab: Lab, lease_id: str | None = None) -> Json:
-    released = lease.release(lab, lease_id)
-    if not lab.check_mode and not lab.lease_file.exists():
+    released = lock.release(lab, lease_id)
+    if not lab.check_mode and not lab.lock_file.exists():
         machine_lock.withdraw(lab)
     return released
 
@@ -44,7 +44,7 @@ def refuse_if_at_work(lab: Lab, wanted: Json) -> None:
         if os.path.realpath(root) != os.path.realpath(lab.root):
             holder = None
             with contextlib.suppress(PermissionError, HostError):
-                holder = lease.holder(Lab(root))
+                holder = lock.holder(Lab(root))
             raise HostError(
                 f"the host is in use by {holder['description'] if holder else 'another lab'}, under {root}. "
                 "Let that finish, or set benchlab_share_host if the two may disturb each other"
@@ -62,18 +62,18 @@ def other_studies(lab: Lab) -> list[str]:
 
 
 def _refuse_if_locked(lab: Lab, wanted: Json) -> None:
-    for lock in machine_lock.of_other_roots(lab):
+    for other in machine_lock.of_other_roots(lab):
         # Two names for one machine in one inventory are warned of instead.
-        is_own = lock.lease_id != "up" and (lock.lease_id, lock.description) == (
+        is_own = other.lease_id != "up" and (other.lease_id, other.description) == (
             wanted["id"],
             wanted["description"],
         )
-        if not is_own and _still_holds(Lab(lock.root)):
-            stop = shlex.join(["benchlab", "stop", "--", "-e", f"benchlab_root={lock.root}"])
+        if not is_own and _still_holds(Lab(other.root)):
+            stop = shlex.join(["benchlab", "stop", "--", "-e", f"benchlab_root={other.root}"])
             raise HostError(
-                f"the host is in use by {lock.description}, under {lock.root}. Let that finish, or set "
+                f"the host is in use by {other.description}, under {other.root}. Let that finish, or set "
                 f"benchlab_share_host if the two may disturb each other. If it was abandoned, its user can "
-                f"run `{stop}` for this host, or root can remove {lock.file}. The lock also lapses after "
+                f"run `{stop}` for this host, or root can remove {other.file}. The lock also lapses after "
                 f"{machine_lock.LAPSE_HOURS} hours without work"
             )
 
@@ -81,8 +81,8 @@ def _refuse_if_locked(lab: Lab, wanted: Json) -> None:
 def _still_holds(other: Lab) -> bool:
     try:
         # Not `exists`, which in some versions of Python takes a closed folder for an empty one.
-        other.lease_file.stat()
-        holder = lease.holder(other)
+        other.lock_file.stat()
+        holder = lock.holder(other)
         return bool(holder and (not holder["gives_way"] or processes.running(other, processes.WORKER)))
     except (FileNotFoundError, NotADirectoryError):
         return False

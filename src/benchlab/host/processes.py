@@ -13,7 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .lab import HostError, Json, Lab, read_json, write_json
+from ..core.json_files import read_json, write_json
+from .lab import HostError, Json, Lab
 from .module import Verb
 
 WORKER = "worker"

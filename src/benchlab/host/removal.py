@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from . import lease, outbox, sudo_root
+from . import lock, pending_results, sudo_root
 from .lab import HostError, Json, Lab
 
 
@@ -15,15 +15,15 @@ def pack_pending(lab: Lab) -> Json:
     if not lab.marker.exists():
         return {"changed": False, "studies": []}
     studies = []
-    for study in outbox.waiting(lab):
-        last_holder, archive = lease.last_holder(lab, study), lab.outbox / f"{study}.pending.tar.gz"
+    for study in pending_results.waiting(lab):
+        last_holder, archive = lock.last_holder(lab, study), lab.pending_results / f"{study}.pending.tar.gz"
         try:
-            is_packed = lab.check_mode or outbox.write_archive(lab, study, archive)
+            is_packed = lab.check_mode or pending_results.write_archive(lab, study, archive)
         except HostError:
             # A full disk is a reason to tear down, and the data sets go next in any case.
             for data_set in lab.datasets.glob("*"):
                 shutil.rmtree(data_set)
-            is_packed = outbox.write_archive(lab, study, archive)
+            is_packed = pending_results.write_archive(lab, study, archive)
         if is_packed:
             studies.append({"id": study, "lease": last_holder, "archive": str(archive)})
     return {"changed": False, "studies": studies}
@@ -41,11 +41,11 @@ def remove_root(lab: Lab) -> Json:
         return {"changed": False}
     if lab.check_mode:
         return {"changed": True}
-    if holder := lease.holder(lab):
+    if holder := lock.holder(lab):
         raise HostError(f"{holder['description']} has taken the host meanwhile, so {lab.root} is kept")
-    if unfetched := sum(outbox.waiting(lab).values()):
+    if unfetched := sum(pending_results.waiting(lab).values()):
         raise HostError(
-            f"{unfetched} measurements in {lab.outbox} could not be fetched, so {lab.root} is kept. "
+            f"{unfetched} measurements in {lab.pending_results} could not be fetched, so {lab.root} is kept. "
             "Run `benchlab teardown` again, or remove that folder to give them up"
         )
     if kept := next(_results_folders(lab), None):

@@ -6,7 +6,8 @@ import os
 import pwd
 from pathlib import Path
 
-from .lab import HostError, Json, Lab, read_json, write_json
+from ..core.json_files import read_json, write_json
+from .lab import HostError, Json, Lab
 
 
 def _lacking(lab: Lab) -> list[Path]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from benchlab.matrix import server_options, units
+from benchlab.core import units
+from benchlab.matrix import server_options
 from benchlab.matrix.mistakes import MistakeError, one_of, unknown
 
 CLIENT_AXES = ("workload", "threads")

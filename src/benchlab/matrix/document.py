@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.matrix.mistakes import KeyPath
 
 MAX_BYTES = 1_000_000

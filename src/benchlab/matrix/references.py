@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchlab.catalog import workloads
-from benchlab.host.option_names import variable_name
+from benchlab.core.option_names import variable_name
 from benchlab.matrix.axes import OPTION_AXES, OPTION_PREFIX
 from benchlab.matrix.document import MAX_BYTES
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown

@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from benchlab.matrix import axes, units
+from benchlab.core import units
+from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
 from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
 from benchlab.matrix.software import LIBRARIES, Allocator, Build

@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from benchlab.matrix import server_options, units
+from benchlab.core import units
+from benchlab.core.options import Options
+from benchlab.matrix import server_options
 from benchlab.matrix.mistakes import MistakeError, unknown
 
 Text = Annotated[str, BeforeValidator(server_options.text)]
@@ -12,7 +14,7 @@ Name = Annotated[Text, Field(min_length=1, max_length=200)]
 Count = Annotated[int, BeforeValidator(units.count)]
 Seconds = Annotated[int, BeforeValidator(units.seconds)]
 Switch = Annotated[bool, BeforeValidator(units.switch)]
-ServerOptions = Annotated[server_options.Options, BeforeValidator(server_options.options)]
+ServerOptions = Annotated[Options, BeforeValidator(server_options.options)]
 
 
 class Section(BaseModel):

@@ -1,15 +1,12 @@
 """Server options as a matrix gives them."""
 
 import re
-from collections.abc import Iterator
 
-from benchlab.host.option_names import CUMULATIVE, is_negated, variable_name
-from benchlab.matrix import units
+from benchlab.core import units
+from benchlab.core.option_names import CUMULATIVE, is_negated, variable_name
+from benchlab.core.options import Options
 from benchlab.matrix.document import Unquoted
 from benchlab.matrix.mistakes import MistakeError
-
-# None is an option with no value, such as skip_log_bin. A list is one that is given several times.
-Options = dict[str, str | list[str] | None]
 
 _LAB_MANAGES = "the lab keeps its server apart from any other, under benchlab_root"
 _OUTSIDE_SNAPSHOT = "all of the server's files must be in its data folder, which is restored between starts"
@@ -110,17 +107,3 @@ def _repeated(name: str, written: list[object]) -> str | list[str]:
     if not values:
         raise ValueError("has no values; give at least one, or remove the line")
     return values if len(values) > 1 else values[0]
-
-
-def lines(given: Options) -> Iterator[tuple[str, str | None]]:
-    """Each name and value, as my.cnf has them."""
-    for name, value in given.items():
-        yield from ((name, each) for each in (value if isinstance(value, list) else [value]))
-
-
-def by_variable(given: Options) -> dict[str, str]:
-    """The values, however the names are spelled. A flag is ON, and repeated values are joined."""
-    return {
-        variable_name(name): ";".join(value) if isinstance(value, list) else "ON" if value is None else value
-        for name, value in given.items()
-    }

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from benchlab.core.units import rough_size
 from benchlab.host.installed import InstalledSysbench
-from benchlab.matrix.units import rough_size
 from benchlab.plan import workloads
 from benchlab.plan.variants import Plan
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import asdict
 
 from benchlab.catalog.workloads import Script, Workload
+from benchlab.core.names import digest
 from benchlab.host.lab import Json
 from benchlab.matrix.schema import Matrix
-from benchlab.naming import digest
 from benchlab.plan.host import Host
 
 ACCOUNT = "sbtest"

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from benchlab.catalog.servers import SHAPES_FILES
 from benchlab.catalog.workloads import Schema
-from benchlab.host.option_names import variable_name
+from benchlab.core import units
+from benchlab.core.names import digest, slug
+from benchlab.core.option_names import variable_name
+from benchlab.core.options import Options, by_variable
 from benchlab.host.runner.scripts import short_names
-from benchlab.matrix import units
-from benchlab.matrix.server_options import Options, by_variable
-from benchlab.naming import digest, slug
 from benchlab.plan import smoke, workloads
 from benchlab.plan.variants import Plan, Variant, user_options
 

@@ -2,7 +2,7 @@
 
 import re
 
-from benchlab.host.option_names import is_negated, variable_name
+from benchlab.core.option_names import is_negated, variable_name
 from benchlab.host.proof.option_values import number
 from benchlab.matrix.axes import POOL_OPTIONS, cpu_set
 from benchlab.matrix.schema import Matrix

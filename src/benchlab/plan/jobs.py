@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from benchlab.catalog.servers import Server
 from benchlab.catalog.workloads import Workload
+from benchlab.core import units
+from benchlab.core.names import slug
 from benchlab.host.lab import Json
-from benchlab.matrix import units
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.naming import slug
 from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
 from benchlab.plan.datasets import DataSet, DataSets
 from benchlab.plan.host import Host

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
+from benchlab.core.paths import LAB
 from benchlab.matrix import document, references, wording
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
 from benchlab.matrix.schema import Matrix
-from benchlab.paths import LAB
 from benchlab.plan import smoke as smoke_test
 from benchlab.plan.variants import Plan
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
+from benchlab.core.names import digest
 from benchlab.host.runner.scripts import short_names
 from benchlab.matrix.schema import Matrix
-from benchlab.naming import digest
 from benchlab.plan.variants import Variant
 
 Meaning = dict[str, str]

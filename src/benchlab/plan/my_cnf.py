@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 
 from benchlab.catalog.servers import Server
+from benchlab.core.option_names import CUMULATIVE, variable_name
+from benchlab.core.options import Options, by_variable, lines
 from benchlab.host.lab import Json
-from benchlab.host.option_names import CUMULATIVE, variable_name
 from benchlab.host.runner.mutex_waits import SERVER_OPTIONS as MUTEX_OPTIONS
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.matrix.server_options import Options, by_variable, lines
 from benchlab.plan import sizing, smoke
 from benchlab.plan.host import Host
 from benchlab.plan.variants import Plan, Variant, merge_options

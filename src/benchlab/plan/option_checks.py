@@ -4,9 +4,9 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from benchlab.catalog.servers import Server
-from benchlab.host.option_names import PLUGIN_LISTS, variable_name
-from benchlab.matrix.server_options import Options, lines
-from benchlab.naming import digest
+from benchlab.core.names import digest
+from benchlab.core.option_names import PLUGIN_LISTS, variable_name
+from benchlab.core.options import Options, lines
 
 
 @dataclass(frozen=True)

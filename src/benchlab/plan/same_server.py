@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from benchlab.catalog.no_effect import why_idle, why_unread
-from benchlab.host.option_names import variable_name
-from benchlab.matrix import units
+from benchlab.core import units
+from benchlab.core.names import digest
+from benchlab.core.option_names import variable_name
 from benchlab.matrix.axes import OPTION_PREFIX, POOL_OPTIONS
-from benchlab.naming import digest
 from benchlab.plan.which import Labels, Which, listed, values_by_axis
 
 # These differ between any two servers, or any two moments.

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from benchlab.core.paths import LAB
 from benchlab.matrix.schema import Matrix
-from benchlab.paths import LAB
 from benchlab.plan.load import find_matrix
 from benchlab.plan.variants import Plan
 

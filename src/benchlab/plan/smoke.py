@@ -3,12 +3,12 @@
 import re
 from typing import TypeVar
 
-from benchlab.host.option_names import variable_name
+from benchlab.core import units
+from benchlab.core.option_names import variable_name
+from benchlab.core.options import Options
 from benchlab.host.proof.option_values import number
-from benchlab.matrix import units
 from benchlab.matrix.axes import OPTION_PREFIX, POOL_OPTIONS
 from benchlab.matrix.schema import Matrix, Rounds, Warmup
-from benchlab.matrix.server_options import Options
 
 Value = TypeVar("Value", str, str | list[str] | None)
 

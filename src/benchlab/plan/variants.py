@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from benchlab.host.option_names import is_negated, variable_name
-from benchlab.matrix import units
+from benchlab.core import units
+from benchlab.core.names import slug
+from benchlab.core.option_names import is_negated, variable_name
+from benchlab.core.options import Options, by_variable
 from benchlab.matrix.axes import AXES, CLIENT_AXES, DEFAULTS, OPTION_PREFIX, POOL_OPTIONS
 from benchlab.matrix.mistakes import MistakeError
 from benchlab.matrix.schema import Config, Matrix
-from benchlab.matrix.server_options import Options, by_variable
-from benchlab.naming import slug
 from benchlab.plan import smoke
 
 MAX_CELLS = 100_000

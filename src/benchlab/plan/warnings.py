@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from benchlab.host.option_names import is_negated, variable_name
+from benchlab.core import units
+from benchlab.core.option_names import is_negated, variable_name
 from benchlab.host.proof.option_values import number
-from benchlab.matrix import units
 from benchlab.plan import aging, foresight, same_server, sizing
 from benchlab.plan.variants import Plan, Variant
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from benchlab.catalog import workloads as built_in
 from benchlab.catalog.workloads import Schema, Script, Workload
+from benchlab.core.names import digest
 from benchlab.matrix.schema import Matrix, OwnWorkload
-from benchlab.naming import digest
 from benchlab.plan.variants import Plan
 
 STOCK_SCHEMA = "sbtest"

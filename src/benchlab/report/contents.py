@@ -1,6 +1,6 @@
 """The sections of `compare` and of `report`, in order. Those of `trouble` come before them."""
 
-from benchlab.matrix.units import rough_time
+from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section

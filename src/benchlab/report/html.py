@@ -3,12 +3,12 @@
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from benchlab.paths import LAB
+from benchlab.core.paths import LAB
 from benchlab.report import charts, evidence
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
+from benchlab.report.failures import trouble_sections
 from benchlab.report.measurement_tables import in_order, unequal_rounds
-from benchlab.report.trouble import trouble_sections
 from benchlab.report.wording import Names
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within

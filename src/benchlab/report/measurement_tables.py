@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from benchlab.matrix.units import rough_size
+from benchlab.core.units import rough_size
 from benchlab.report.sections import Row, Section
 from benchlab.report.wording import Names, figure
 from benchlab.stats.cells import Cell

@@ -6,9 +6,9 @@ from rich.console import Console
 
 from benchlab.report import comparison_tables, measurement_tables
 from benchlab.report.answer import answer
+from benchlab.report.failures import trouble_sections
 from benchlab.report.sections import Row, Section, Tone
 from benchlab.report.text import print_paragraph, print_sections
-from benchlab.report.trouble import trouble_sections
 from benchlab.report.wording import Names, change, figure, interval, tone, verdict
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Iterable
 
+from benchlab.core.units import rough_size
 from benchlab.matrix.axes import CLIENT_AXES, OPTION_PREFIX
-from benchlab.matrix.units import rough_size
 from benchlab.plan.which import values_by_axis
 from benchlab.report.sections import Tone
 from benchlab.stats.cells import Labels

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from benchlab.results.model import Doubt
+from benchlab.results.model import MeasurementWarning
 from benchlab.results.sysbench_log import SysbenchRun
 
 _LEAST_SHARE_SEEN = 0.95
@@ -30,11 +30,13 @@ def contradiction(run: SysbenchRun, counted: Mapping[str, int]) -> str | None:
     return None
 
 
-def doubts(run: SysbenchRun, counted: Mapping[str, int], threads: int, is_flat_out: bool) -> Iterator[Doubt]:
+def warnings(
+    run: SysbenchRun, counted: Mapping[str, int], threads: int, is_flat_out: bool
+) -> Iterator[MeasurementWarning]:
     """`is_flat_out`: every thread was to work for the whole run, with no rate and no count of events."""
     events, queries, seconds = run.events or 0, run.queries or 0, run.seconds or 0
     if queries < _FEW_QUERIES_PER_EVENT * events:
-        yield Doubt(
+        yield MeasurementWarning(
             "bulk insert" if _is_bulk_insert(run, counted) else "little sql",
             f"the script sent {queries:,} queries in {events:,} events, so tps does not count transactions",
         )
@@ -42,9 +44,11 @@ def doubts(run: SysbenchRun, counted: Mapping[str, int], threads: int, is_flat_o
     seen = min(counted.get("Questions", 0), counted.get("Queries", 0))
     allowance = _UNCOUNTED_PER_THREAD * threads + _UNCOUNTED_PER_SECOND * seconds
     if seen > queries * (1 + _MOST_UNCOUNTED_SHARE) + run.metrics.get("ignored_errors", 0) + allowance:
-        yield Doubt("other sql", f"the server got {seen:,} queries, of which sysbench counted {queries:,}")
+        yield MeasurementWarning(
+            "other sql", f"the server got {seen:,} queries, of which sysbench counted {queries:,}"
+        )
     if is_flat_out and run.thread_seconds and run.thread_seconds[0] < _LEAST_BUSY_SHARE * seconds:
-        yield Doubt(
+        yield MeasurementWarning(
             "idle threads",
             f"the {threads} threads spent {run.thread_seconds[0] / seconds:.0%} of the run in events",
         )

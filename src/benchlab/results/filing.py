@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from benchlab.errors import LabError
+from benchlab.core.errors import LabError
 from benchlab.results.folder import ResultsFolder
 
 

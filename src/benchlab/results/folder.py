@@ -11,11 +11,12 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from benchlab.errors import BadInputError
-from benchlab.host.lab import Json, read_json, write_json
+from benchlab.core.errors import BadInputError
+from benchlab.core.json_files import read_json, write_json
+from benchlab.core.names import slug
+from benchlab.host.lab import Json
 from benchlab.matrix.schema import Matrix
 from benchlab.matrix.wording import first_mistake
-from benchlab.naming import slug
 
 FORMAT = 1
 

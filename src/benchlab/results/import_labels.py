@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchlab.catalog.workload_table import RECIPES
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.matrix import axes
 
 # Facts about a run that are not axes. `compare` warns when they differ between its sides.

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from benchlab.naming import digest, slug
+from benchlab.core.names import digest, slug
 from benchlab.results.import_labels import NOTES
-from benchlab.results.log_doubts import of_run
+from benchlab.results.log_warnings import of_run
 from benchlab.results.model import Details, Measurement, Series, Status
 from benchlab.results.sysbench_log import NOT_SQL, SysbenchRun, has_summary_lines, parse_runs
 
@@ -88,7 +88,7 @@ def measurements_in(
                 reason=reason,
                 metrics={} if status is Status.INVALID else run.metrics,
                 notes=notes,
-                doubts=() if reason else tuple(of_run(run)),
+                warnings=() if reason else tuple(of_run(run)),
                 proven=False,
                 details=_Intervals(run),
             )

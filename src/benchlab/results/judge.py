@@ -7,13 +7,13 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from benchlab.core.plain_errors import plain
 from benchlab.host.lab import Json
-from benchlab.host.plain_errors import plain
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.results import accounting, contention, doubts, log_doubts, profile
-from benchlab.results.model import Details, Doubt, Measurement, Series, Status
+from benchlab.results import accounting, contention, log_warnings, profile, warnings
+from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
 from benchlab.results.resources import Usage
 from benchlab.results.sysbench_log import SysbenchRun, parse_runs
 
@@ -106,7 +106,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
     metrics = usage.memory_metrics() if usage else {}
     proof = _proof(job, result)
     status, reason, run = _status(cell, result, proof, folder)
-    found: list[Doubt] = []
+    found: list[MeasurementWarning] = []
     if status is Status.OK and run and usage:
         pool = int(evidence["variables"][POOL_OPTIONS[job["server"]["engine"]]])  # type: ignore[index]
         stacks = _Files(folder).folded_stacks()
@@ -115,15 +115,15 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         client_cpus = len(job["client"]["cpus"] or ()) or job["host_cpus"]
         threads, seconds = int(cell["axes"]["threads"]), cell["run"]["seconds"]
         rate = int(job["meaning"].get("client.rate", 0))
-        found += log_doubts.of_run(run, seconds, rate)
+        found += log_warnings.of_run(run, seconds, rate)
         is_own_flat_out = bool(cell["meaning"] and seconds and not rate)
-        found += accounting.doubts(run, result["status_changes"], threads, is_own_flat_out)
-        found += doubts.of_host(usage, threads, client_cpus, job["host_cpus"])
-        found += [*doubts.of_runner(result), *doubts.of_proof(proof), *doubts.of_profile(stacks)]
-        found += doubts.of_redo(run, result)
-        found += doubts.of_engines(job["server"]["engine"], result["after"]["engines"])
+        found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
+        found += warnings.of_host(usage, threads, client_cpus, job["host_cpus"])
+        found += [*warnings.of_runner(result), *warnings.of_proof(proof), *warnings.of_profile(stacks)]
+        found += warnings.of_redo(run, result)
+        found += warnings.of_engines(job["server"]["engine"], result["after"]["engines"])
         if cell["axes"]["workload"] == "delete" and not cell["meaning"]:
-            found += doubts.of_deletes(run, result["status_changes"])
+            found += warnings.of_deletes(run, result["status_changes"])
     return Measurement(
         host=host,
         round=job["round"],
@@ -134,7 +134,7 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         meaning=job["meaning"] | cell["meaning"] if cell["meaning"] else job["meaning"],
         metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
         notes=_notes(job, result, evidence),
-        doubts=tuple(found),
+        warnings=tuple(found),
         began=result.get("began"),
         retake=result.get("retake", False),
         earlier_writes=_earlier_writes(job, cell, result),

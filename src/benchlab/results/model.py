@@ -19,12 +19,12 @@ class Status(StrEnum):
     FAILED = "failed"
 
     @property
-    def is_trouble(self) -> bool:
+    def is_failure(self) -> bool:
         return self not in (Status.OK, Status.SKIPPED)
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class MeasurementWarning:
     """A reason to distrust a measurement that is otherwise `ok`."""
 
     kind: str
@@ -80,7 +80,7 @@ class Measurement:
     implied: Mapping[str, str] = field(default_factory=dict)  # axes that follow from its config or options
     metrics: Mapping[str, float] = field(default_factory=dict)  # by export column; unknown ones are absent
     notes: Mapping[str, str] = field(default_factory=dict)  # allocator_loaded, server_version and the like
-    doubts: tuple[Doubt, ...] = ()
+    warnings: tuple[MeasurementWarning, ...] = ()
     proven: bool = True  # False for imported logs
     meaning: Mapping[str, str] = field(default_factory=dict)  # see plan.meaning
     began: float | None = None  # seconds since the epoch, on its host; None for imported logs

@@ -5,8 +5,9 @@ import socket
 
 import psutil
 
-from benchlab.errors import BadInputError
-from benchlab.host.lab import Json, read_json, write_json
+from benchlab.core.errors import BadInputError
+from benchlab.core.json_files import read_json, write_json
+from benchlab.host.lab import Json
 from benchlab.results.folder import ResultsFolder
 
 _FILE = ".running"

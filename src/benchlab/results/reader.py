@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from benchlab.core.plain_errors import plain
 from benchlab.host.lab import Json
-from benchlab.host.plain_errors import plain
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported

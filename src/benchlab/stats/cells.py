@@ -42,7 +42,7 @@ class Cell:
 
     @property
     def trouble(self) -> list[Measurement]:
-        return [m for m in self.measurements if m.status.is_trouble]
+        return [m for m in self.measurements if m.status.is_failure]
 
     @property
     def skipped(self) -> bool:

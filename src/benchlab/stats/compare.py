@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.plan.variants import Plan
 from benchlab.plan.which import listed, values_by_axis
 from benchlab.results.model import Study
 from benchlab.stats import conditions, differences
 from benchlab.stats.cells import Cell, Labels, cells_of, spell
-from benchlab.stats.doubt_warnings import of_doubts
 from benchlab.stats.gate import Ruling, rule
+from benchlab.stats.measurement_warnings import of_measurements
 from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
 from benchlab.stats.servers import Servers
 from benchlab.stats.unfinished import measurements_left
@@ -183,7 +183,7 @@ def _of_pairs(
     found += differences.between_cells(pairs, compared)
     yield from (RankedWarning(Rank.SKEWS, text) for text in differences.in_words(found))
     yield from conditions.numa(pairs, compared, servers, which)
-    yield from of_doubts(everything, which)
+    yield from of_measurements(everything, which)
     yield from servers.hidden_by_the_lab(pairs, two_studies)
 
 

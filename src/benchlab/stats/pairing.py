@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from benchlab.errors import BadInputError
+from benchlab.core.errors import BadInputError
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.matrix.mistakes import unknown
 from benchlab.plan.which import values_by_axis

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from benchlab.host.option_names import variable_name
+from benchlab.core.option_names import variable_name
 from benchlab.host.proof.options import PASSED_OVER
 from benchlab.plan import cpus
 from benchlab.plan.foresight import lab_variables
@@ -92,7 +92,7 @@ def _got(study: Study, m: Measurement, variables: Mapping[str, str]) -> Got:
     known = {**variables, **lab_variables(study.matrix, m.labels.get("engine", "innodb"))}
     if facts.get("numa_nodes"):
         known["lab.numa_nodes"] = str(facts["numa_nodes"])
-    said = " ".join(doubt.text for doubt in m.doubts if doubt.kind == PASSED_OVER)
+    said = " ".join(doubt.text for doubt in m.warnings if doubt.kind == PASSED_OVER)
     lacking = {variable_name(word) for word in re.findall(r"[\w.]*\w", said.lower().replace("-", "_"))}
     return Got(
         known,

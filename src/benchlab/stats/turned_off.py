@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from benchlab.host.option_names import variable_name
+from benchlab.core.option_names import variable_name
 from benchlab.plan.same_server import options_in
 from benchlab.results.model import Measurement
 

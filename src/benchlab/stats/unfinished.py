@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from benchlab.matrix.axes import CLIENT_AXES
-from benchlab.plan.schedule import Start, starts_left
 from benchlab.plan.variants import Plan
 from benchlab.results.model import Measurement, Study
 from benchlab.stats.adaptive import variants_to_measure
 from benchlab.stats.cells import Key, key_of
+from benchlab.stats.schedule import Start, starts_left
 
 
 def measurements_left(study: Study, plan: Plan | None) -> int:

@@ -12,7 +12,7 @@ from ..installed import InstalledAllocator
 from ..lab import HostError, Json, Lab
 from ..programs import attempt
 from . import binaries, distro
-from .piece import Piece
+from .artifact import Artifact
 
 _FILE_NAMES = {
     "jemalloc": "libjemalloc.so*",
@@ -38,7 +38,7 @@ else:
 """
 
 
-def describe(lab: Lab, piece: Piece, home: Path) -> InstalledAllocator:
+def describe(lab: Lab, piece: Artifact, home: Path) -> InstalledAllocator:
     if piece.product == "glibc":
         version = (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2]
         return {"path": None, "sha256": None, "version": version or None, "problem": None}
@@ -62,7 +62,7 @@ def describe(lab: Lab, piece: Piece, home: Path) -> InstalledAllocator:
     }
 
 
-def _library(piece: Piece, files: Iterable[Path]) -> Path:
+def _library(piece: Artifact, files: Iterable[Path]) -> Path:
     pattern = _FILE_NAMES[piece.product]
     for file in sorted(files):
         if file.match(pattern) and file.is_file():

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ..lab import HostError, Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from ..lab import HostError, Json, Lab
 from ..programs import attempt
 
 _MACHINES = {3: "32-bit x86", 21: "ppc64", 22: "s390x", 40: "32-bit Arm", 62: "x86_64", 183: "aarch64"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from ..lab import read_json
-from .piece import Piece
+from ...core.json_files import read_json
+from .artifact import Artifact
 
 # The control node leaves .git out of the source, and puts this file in: each commit's hash and date.
 COMMITS_FILE = ".benchlab-commits.json"
@@ -38,7 +38,7 @@ _BY_FLAVOR = {
 }
 
 
-def options(piece: Piece, source: Path) -> list[str]:
+def options(piece: Artifact, source: Path) -> list[str]:
     """The user's come last, so they win."""
     found = [*_COMMON, *_BY_FLAVOR[piece.product]]
     if _takes_boost(source):
@@ -54,7 +54,7 @@ def boost_folder(source: Path) -> Path:
     return source / "boost"
 
 
-def missing_boost(piece: Piece, source: Path) -> str | None:
+def missing_boost(piece: Artifact, source: Path) -> str | None:
     """The version of Boost that the source asks for, unless it or the user supplies one."""
     if piece.kind != "build" or not _takes_boost(source) or _names_boost(piece):
         return None
@@ -70,7 +70,7 @@ def _takes_boost(source: Path) -> bool:
     return (source / "cmake/boost.cmake").is_file() and not (source / "extra/boost").is_dir()
 
 
-def _names_boost(piece: Piece) -> bool:
+def _names_boost(piece: Artifact) -> bool:
     return any(option.startswith("-DWITH_BOOST=") for option in piece.options)
 
 

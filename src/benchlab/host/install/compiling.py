@@ -9,18 +9,18 @@ from pathlib import Path
 
 from ..lab import HostError, Lab
 from . import cmake_options
-from .piece import Piece
+from .artifact import Artifact
 
 _BYTES_PER_JOB = 2 << 30
 _TELLING = re.compile(r"CMake Error|\berror:|undefined reference|\*\*\* |Killed|No space left|not found$")
 
 
-def is_source(piece: Piece, tree: Path) -> bool:
+def is_source(piece: Artifact, tree: Path) -> bool:
     marks = ("CMakeLists.txt",) if piece.kind == "build" else ("configure", "configure.ac")
     return any((tree / mark).is_file() for mark in marks)
 
 
-def compile_source(lab: Lab, piece: Piece, source: Path, work: Path) -> Path:
+def compile_source(lab: Lab, piece: Artifact, source: Path, work: Path) -> Path:
     """Compile for the piece's final place, and return the folder to move there."""
     prefix, destination = piece.home(lab), work / "installed"
     steps = (_cmake_steps if piece.kind == "build" else _autotools_steps)(piece, source, prefix, destination)
@@ -43,7 +43,7 @@ def _jobs() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_JOB))
 
 
-def _cmake_steps(piece: Piece, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
+def _cmake_steps(piece: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
     # The tree's own name is unknown, so the objects' folder is named after it.
     objects = f"{source}.objects"
     options = [*cmake_options.options(piece, source), f"-DCMAKE_INSTALL_PREFIX={prefix}"]
@@ -54,7 +54,7 @@ def _cmake_steps(piece: Piece, source: Path, prefix: Path, destination: Path) ->
     ]
 
 
-def _autotools_steps(piece: Piece, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
+def _autotools_steps(piece: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
     generate = ["autoconf"] if piece.product == "jemalloc" else ["sh", "autogen.sh"]
     options = ["--enable-minimal"] if piece.product == "tcmalloc" else []
     build, install = (

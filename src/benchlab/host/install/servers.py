@@ -10,7 +10,7 @@ from ..installed import InstalledBuild
 from ..lab import HostError, Json, Lab
 from ..programs import attempt, output
 from . import binaries, confinement
-from .piece import Piece
+from .artifact import Artifact
 
 _PROGRAM_FOLDERS = ("bin", "sbin", "libexec", "scripts")
 _PLUGIN_FOLDERS = (
@@ -82,7 +82,7 @@ def _lacking(lab: Lab, mysqld: Path) -> tuple[list[str], str | None]:
     return lacking, None
 
 
-def library_packages(lab: Lab, piece: Piece, home: Path) -> list[str]:
+def library_packages(lab: Lab, piece: Artifact, home: Path) -> list[str]:
     """The packages that hold libraries which the server, or its MyRocks, cannot find."""
     basedir, mysqld = _locate(home)
     lacking, library_path = _lacking(lab, mysqld)
@@ -92,7 +92,7 @@ def library_packages(lab: Lab, piece: Piece, home: Path) -> list[str]:
     return [piece.libraries[name] for name in lacking if name in piece.libraries]
 
 
-def describe(lab: Lab, piece: Piece, home: Path) -> InstalledBuild:
+def describe(lab: Lab, piece: Artifact, home: Path) -> InstalledBuild:
     basedir, mysqld = _locate(home)
     lacking, library_path = _lacking(lab, mysqld)
     if lacking:
@@ -121,7 +121,7 @@ def describe(lab: Lab, piece: Piece, home: Path) -> InstalledBuild:
     }
 
 
-def warnings(lab: Lab, piece: Piece) -> list[str]:
+def warnings(lab: Lab, piece: Artifact) -> list[str]:
     mysqld, found = _locate(piece.home(lab))[1], []
     # In check mode the host may not have pyelftools yet.
     if piece.is_profiled and not lab.check_mode and binaries.is_stripped(mysqld):
@@ -168,7 +168,7 @@ def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: s
     return {"banner": banner[1], "options": sorted(options)}
 
 
-def _check_label(piece: Piece, version: str, banner: str) -> None:
+def _check_label(piece: Artifact, version: str, banner: str) -> None:
     # A banner such as "Source distribution" names no maker, and contradicts only mariadb.
     named = next((flavor for words, flavor in _MAKERS.items() if words in banner), None)
     actual = "mariadb" if "MariaDB" in version else named

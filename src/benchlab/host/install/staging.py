@@ -17,9 +17,9 @@ from typing import Any
 
 from ..lab import HostError, Lab
 from . import archives, cmake_options, compiling, distro, servers
-from .piece import Piece
+from .artifact import Artifact
 
-Describe = Callable[[Lab, Piece, Path], Mapping[str, Any]]
+Describe = Callable[[Lab, Artifact, Path], Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def folder(lab: Lab) -> Path:
     return lab.root / "staging"
 
 
-def stage(lab: Lab, piece: Piece, archive: str | None) -> Needs:
+def stage(lab: Lab, piece: Artifact, archive: str | None) -> Needs:
     """Unpack the uploaded archive, or else the distribution's packages."""
     upload = folder(lab) / Path(archive).name if archive else None
     with _locked(lab):
@@ -61,7 +61,7 @@ def stage(lab: Lab, piece: Piece, archive: str | None) -> Needs:
                 upload.unlink(missing_ok=True)
 
 
-def finish(lab: Lab, piece: Piece, describe: Describe, boost: str | None) -> None:
+def finish(lab: Lab, piece: Artifact, describe: Describe, boost: str | None) -> None:
     """Compile what was staged if it is source, check it, and only then move it into place."""
     home, work = piece.home(lab), folder(lab) / str(piece.folder)
     with _locked(lab):
@@ -93,7 +93,7 @@ def _unpack_boost(upload: Path, source: Path) -> None:
         upload.unlink(missing_ok=True)
 
 
-def _library_packages(lab: Lab, piece: Piece, tree: Path) -> list[str]:
+def _library_packages(lab: Lab, piece: Artifact, tree: Path) -> list[str]:
     return servers.library_packages(lab, piece, tree) if piece.kind == "build" else []
 
 

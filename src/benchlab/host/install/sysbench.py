@@ -9,10 +9,10 @@ from pathlib import Path
 from ..installed import InstalledSysbench
 from ..lab import HostError, Lab
 from ..programs import output
-from .piece import Piece
+from .artifact import Artifact
 
 
-def describe(_lab: Lab, piece: Piece, home: Path) -> InstalledSysbench:
+def describe(_lab: Lab, piece: Artifact, home: Path) -> InstalledSysbench:
     program = (home if piece.folder else Path("/usr")) / "bin/sysbench"
     printed = output(program, "--version")
     version = re.match(r"sysbench (\d\S*)", printed)

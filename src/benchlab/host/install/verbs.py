@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 from ..lab import HostError, Json, Lab
 from . import allocators, distro, servers, staging, sysbench
-from .piece import Piece
+from .artifact import Artifact
 
 _DESCRIBE: dict[str, staging.Describe] = {
     "build": servers.describe,
@@ -35,7 +35,7 @@ def inspect(lab: Lab, pieces: list[Json], required: bool) -> Json:
     absent_packages = distro.missing([name for given in pieces for name in given["packages"]])
     installed, absent, to_install, warnings = {}, [], {}, []
     for given in pieces:
-        piece = Piece(**given)
+        piece = Artifact(**given)
         with _blaming(piece):
             if _needs_installing(lab, piece):
                 to_install[piece.home(lab)] = given
@@ -59,7 +59,7 @@ def inspect(lab: Lab, pieces: list[Json], required: bool) -> Json:
     }
 
 
-def _needs_installing(lab: Lab, piece: Piece) -> bool:
+def _needs_installing(lab: Lab, piece: Artifact) -> bool:
     home = piece.home(lab)
     if piece.folder and not home.is_dir():
         return True
@@ -70,20 +70,20 @@ def _needs_installing(lab: Lab, piece: Piece) -> bool:
 
 
 def stage(lab: Lab, piece: Json, archive: str | None) -> Json:
-    wanted = Piece(**piece)
+    wanted = Artifact(**piece)
     with _blaming(wanted):
         return {"changed": True, **asdict(staging.stage(lab, wanted, archive))}
 
 
 def finish(lab: Lab, piece: Json, boost: str | None = None) -> Json:
-    wanted = Piece(**piece)
+    wanted = Artifact(**piece)
     with _blaming(wanted):
         staging.finish(lab, wanted, _DESCRIBE[wanted.kind], boost)
     return {"changed": True}
 
 
 @contextmanager
-def _blaming(piece: Piece) -> Iterator[None]:
+def _blaming(piece: Artifact) -> Iterator[None]:
     try:
         yield
     except (HostError, OSError) as error:

@@ -14,7 +14,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..lab import HostError, Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from ..lab import HostError, Json, Lab
 from ..programs import output
 from . import kernel_files
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ..lab import HostError, Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from ..lab import HostError, Json, Lab
 from . import kernel_files, knobs, wanted
 from .knobs import Value
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ...core.option_names import CUMULATIVE, PLUGIN_LISTS, is_negated, variable_name
 from ..lab import Json
-from ..option_names import CUMULATIVE, PLUGIN_LISTS, is_negated, variable_name
 from . import option_values, server_words
 from .check import Check, check
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ..lab import Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from ..lab import Json, Lab
 from . import folders
 
 

@@ -7,11 +7,12 @@ import signal
 import traceback
 from pathlib import Path
 
-from .. import lease, outbox, processes
-from ..lab import HostError, Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from .. import lock, pending_results, processes
+from ..lab import HostError, Json, Lab
 from .data import Data
+from .failures import DiskFullError, HaltError, is_disk_full, is_out_of_room
 from .start import run_start
-from .trouble import DiskFullError, HaltError, is_disk_full, is_out_of_room
 
 
 def measure(lab: Lab, job: Json, my_cnf: str) -> Json:
@@ -23,21 +24,21 @@ def measure(lab: Lab, job: Json, my_cnf: str) -> Json:
     # The first call may outlive its connection, and must not repack while the retry's archive is fetched.
     with processes.lock(lab.state / "measure.lock"):
         with processes.work_lock(lab):
-            lease.require(lab, job["lease"])
-            if not any((lab.outbox / job["lease"] / job["folder"]).glob("attempt-*/job.json")):
+            lock.require(lab, job["lease"])
+            if not any((lab.pending_results / job["lease"] / job["folder"]).glob("attempt-*/job.json")):
                 _launch(lab, job, my_cnf, ending)
         with processes.work_lock(lab):
             ended = read_json(ending) or {
                 "halt": "the start was stopped, or its runner was killed; run the same command to go on"
             }
-            if (lease.holder(lab) or {}).get("id") == job["lease"]:
+            if (lock.holder(lab) or {}).get("id") == job["lease"]:
                 processes.end_children(lab)
-            return {**outbox.pack(lab, job["lease"]), **ended, "changed": True}
+            return {**pending_results.pack(lab, job["lease"]), **ended, "changed": True}
 
 
 def _launch(lab: Lab, job: Json, my_cnf: str, ending: Path) -> None:
     # The start before this one has been filed.
-    outbox.discard(lab, job["lease"])
+    pending_results.discard(lab, job["lease"])
     if is_disk_full(lab):
         raise HostError(str(DiskFullError(lab.root)))
     Path(job["server"]["my_cnf"]).write_text(my_cnf, encoding="utf-8")
@@ -67,7 +68,7 @@ def _run_as_daemon(lab: Lab, job: Json, ending: Path) -> None:
 def _run(lab: Lab, job: Json) -> str | None:
     try:
         # `stop` removes the lease before it looks for this process.
-        lease.require(lab, job["lease"])
+        lock.require(lab, job["lease"])
         run_start(lab, job)
     except Exception as error:  # noqa: BLE001 - the control node reports it
         processes.end_children(lab)

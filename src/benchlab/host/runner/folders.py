@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..lab import HostError, Lab
 from ..programs import attempt
-from .trouble import DiskFullError
+from .failures import DiskFullError
 
 # One reads while the other writes. More would make a spinning disk seek.
 _STREAMS = 2

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ...core.option_names import variable_name
 from ..lab import Json
-from ..option_names import variable_name
 from ..proof.options import CONSUMER, INSTRUMENT
 from .server import Query
 

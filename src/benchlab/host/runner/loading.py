@@ -8,23 +8,23 @@ from collections.abc import Iterator
 
 import pymysql
 
-from .. import lease, processes
+from .. import lock, processes
 from ..lab import HostError, Json, Lab
 from . import account, tables, tls
 from .data import Data
 from .error_log import ErrorLog
+from .failures import DiskFullError, HaltError, halt_if_disk_full
 from .server import Server
 from .settle import settle
 from .start import FAILURES
 from .sysbench import Sysbench
-from .trouble import DiskFullError, HaltError, halt_if_disk_full
 
 
 @contextlib.contextmanager
 def _step(lab: Lab, job: Json) -> Iterator[tuple[Data, Server]]:
     data = Data(lab, job["dataset"]["key"])
     with processes.work_lock(lab), processes.working(lab):
-        lease.require(lab, job["lease"])
+        lock.require(lab, job["lease"])
         try:
             yield data, Server(lab, job["server"], data.error_log)
         except HaltError as error:

@@ -8,10 +8,10 @@ from dataclasses import asdict
 
 from ..lab import HostError, Json, Lab
 from ..programs import attempt
+from .failures import MeasurementError
 from .scripts import Description
 from .sysbench import Sysbench
 from .sysbench_output import MISSING_FILE
-from .trouble import TroubleError
 
 _REJECTION = re.compile(r"unknown (variable|option) '.*'")
 
@@ -28,7 +28,7 @@ def probe(lab: Lab, client: Json, scripts: dict[str, Json], option_checks: dict[
 def _describe(sysbench: Sysbench, script: Json) -> Description:
     try:
         return sysbench.describe(script, "prepare")
-    except TroubleError as error:
+    except MeasurementError as error:
         if error.status != "failed":
             raise
         if re.search(MISSING_FILE, str(error)) and _can_run(sysbench, script):
@@ -43,7 +43,7 @@ def _describe(sysbench: Sysbench, script: Json) -> Description:
 def _can_run(sysbench: Sysbench, script: Json) -> bool:
     try:
         sysbench.describe(script, "run")
-    except TroubleError:
+    except MeasurementError:
         return False
     return True
 

@@ -19,7 +19,7 @@ from .. import processes
 from ..lab import HostError, Json, Lab
 from . import folders
 from .error_log import ErrorLog
-from .trouble import TroubleError
+from .failures import MeasurementError
 
 Query = Callable[..., list[tuple[Any, ...]]]
 ROLE = "mysqld"
@@ -119,12 +119,12 @@ class Server:
                     refusal = str(error)
             if time.monotonic() > deadline:
                 waited = self.spec["start_seconds"]
-                raise TroubleError("timeout", f"mysqld took no connection within {waited} s: {refusal}")
+                raise MeasurementError("timeout", f"mysqld took no connection within {waited} s: {refusal}")
             time.sleep(0.03)
         death = self._death()
         if death.status == "oom":
             raise death
-        raise TroubleError("failed", f"mysqld would not start: {self.log.telling_line()}")
+        raise MeasurementError("failed", f"mysqld would not start: {self.log.telling_line()}")
 
     @contextlib.contextmanager
     def session(self, seconds: float | None = None) -> Iterator[Query]:
@@ -150,15 +150,15 @@ class Server:
             if connection.open:
                 connection.close()
 
-    def diagnose(self, error: Exception) -> TroubleError:
+    def diagnose(self, error: Exception) -> MeasurementError:
         """What really happened: a client's error may only be the echo of the server's death."""
-        if isinstance(error, TroubleError) and (error.status != "failed" or self.is_starting):
+        if isinstance(error, MeasurementError) and (error.status != "failed" or self.is_starting):
             return error
         if not self.answers():
             if processes.wait_for_exit(self.lab, ROLE, _SECONDS_TO_CRASH):
                 return self._death()
-            return TroubleError("timeout", f"mysqld stopped answering ({error})")
-        return error if isinstance(error, TroubleError) else TroubleError("failed", str(error))
+            return MeasurementError("timeout", f"mysqld stopped answering ({error})")
+        return error if isinstance(error, MeasurementError) else MeasurementError("failed", str(error))
 
     def answers(self) -> bool:
         try:
@@ -168,10 +168,10 @@ class Server:
             # A code below 2000 is the server's own, such as "too many connections".
             return self.is_running and 1000 <= error.args[0] < 2000 and error.args[0] != _SHUTTING_DOWN
 
-    def _death(self) -> TroubleError:
+    def _death(self) -> MeasurementError:
         code = self._process.wait() if self._process else None
         if code in (-signal.SIGKILL, None) and _oom_kills() > self._oom_kills_before:
-            return TroubleError("oom", "the kernel killed mysqld for lack of memory")
+            return MeasurementError("oom", "the kernel killed mysqld for lack of memory")
         if code is None:
             how = "died"
         else:
@@ -180,7 +180,7 @@ class Server:
                 if code < 0
                 else f"exited with {code}"
             )
-        return TroubleError("crashed", f"mysqld {how}. Its log ends: {self.log.last_words()}")
+        return MeasurementError("crashed", f"mysqld {how}. Its log ends: {self.log.last_words()}")
 
     def shut_down(self, seconds: float) -> None:
         """Stop cleanly, so that the data can be used again."""

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from .. import lease, processes
-from ..lab import HostError, Json, Lab, read_json, write_json
+from ...core.json_files import read_json, write_json
+from .. import lock, processes
+from ..lab import HostError, Json, Lab
 from ..proof.checks import checks, mismatches
 from . import evidence
 from .data import Data
+from .failures import HaltError
 from .server import Server
 from .start import FAILURES, bring_up
 from .sysbench import Sysbench
-from .trouble import HaltError
 
 
 def serve(lab: Lab, job: Json) -> Json:
@@ -22,7 +23,7 @@ def serve(lab: Lab, job: Json) -> Json:
     if data.problem:
         raise HostError(data.problem)
     with processes.work_lock(lab), processes.working(lab):
-        lease.require(lab, job["lease"])
+        lock.require(lab, job["lease"])
         processes.end_children(lab)
         try:
             bring_up(server, data, job)

@@ -11,16 +11,17 @@ from pathlib import Path
 import psutil
 import pymysql
 
+from ...core.json_files import write_json
 from ..install import binaries
-from ..lab import HostError, Json, Lab, write_json
-from ..outbox import UNFINISHED
+from ..lab import HostError, Json, Lab
+from ..pending_results import UNFINISHED
 from . import account, evidence, tables, tls, writes
 from .data import Data
+from .failures import DiskFullError, HaltError, MeasurementError, halt_if_disk_full, is_out_of_room
 from .measurement import Measurement
 from .server import Server
 from .settle import settle
 from .sysbench import Sysbench
-from .trouble import DiskFullError, HaltError, TroubleError, halt_if_disk_full, is_out_of_room
 
 # Whatever a dying server can make a client or a reader of /proc raise.
 FAILURES = (HostError, pymysql.MySQLError, psutil.Error, OSError)
@@ -65,7 +66,7 @@ def _refuse_changed_binaries(lab: Lab, spec: Json) -> None:
 class Attempt:
     def __init__(self, lab: Lab, job: Json, number: int) -> None:
         self._lab, self._job = lab, job
-        self._folder = lab.outbox / job["lease"] / job["folder"] / f"attempt-{number}"
+        self._folder = lab.pending_results / job["lease"] / job["folder"] / f"attempt-{number}"
         self._data = Data(lab, job["dataset"]["key"])
         self._server = Server(lab, job["server"], self._folder / "error.log")
         self._tls_cipher = ""
@@ -173,7 +174,7 @@ class Attempt:
         if is_out_of_room(error):
             raise DiskFullError(self._lab.root) from error
         halt_if_disk_full(self._lab)
-        trouble: TroubleError = self._server.diagnose(error)
+        trouble: MeasurementError = self._server.diagnose(error)
         if "No space left on device" in str(trouble):
             raise DiskFullError(self._lab.root) from error
         return {"status": trouble.status, "reason": str(trouble)}

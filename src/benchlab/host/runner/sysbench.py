@@ -13,8 +13,8 @@ from typing import BinaryIO
 from .. import processes
 from ..lab import HostError, Json, Lab
 from . import scripts
+from .failures import MeasurementError, halt_if_disk_full
 from .sysbench_output import Output
-from .trouble import TroubleError, halt_if_disk_full
 
 ROLE = "sysbench"
 # From 3.4 on, MariaDB's client library otherwise insists on TLS with a certificate that it trusts.
@@ -82,7 +82,7 @@ class Sysbench:
         idle_seconds: float | None = None,
         watcher: Watcher | None = None,
     ) -> Output:
-        """Raises TroubleError unless it ends well, within `seconds`, and is never idle for `idle_seconds`."""
+        """Raises MeasurementError if it fails, outlasts `seconds`, or is idle for `idle_seconds`."""
         wrapper = None
         if script["offered"]:
             # A user's script gets only the options that it declares, since sysbench refuses any other.
@@ -128,7 +128,7 @@ class Sysbench:
         if process.returncode or output.fatal:
             code = process.returncode
             how = f"was ended by signal {-code}" if code < 0 else f"failed (exit status {code})"
-            raise TroubleError("failed", f"sysbench {how}: {output.words()}")
+            raise MeasurementError("failed", f"sysbench {how}: {output.words()}")
         return output
 
     def _follow(
@@ -157,11 +157,11 @@ class Sysbench:
                 halt_if_disk_full(self.lab)
                 next_tick = now + (watcher.tick() if watching else 1)
             if seconds and now - started > seconds:
-                raise TroubleError(
+                raise MeasurementError(
                     "timeout", f"sysbench did not end within {seconds:.0f} s: {output.words()}"
                 )
             if idle_seconds and now - output.last_progress > idle_seconds:
-                raise TroubleError(
+                raise MeasurementError(
                     "timeout", f"sysbench finished no event for {idle_seconds:.0f} s: {output.words()}"
                 )
         processes.wait_for_exit(self.lab, ROLE, self.client["answer_seconds"])

@@ -1,0 +1,23 @@
+---
+requires_ansible: ">=2.19.0"
+
+action_groups:
+  # The modules that take `root` and `caller`.
+  lab:
+    - benchlab_host
+    - benchlab_install
+    - benchlab_runner
+    - benchlab_tuning
+    - benchmark_start
+    - dataset
+    - host_lock
+    - huge_pages
+    - kernel_tuning
+    - lab_facts
+    - lab_root
+    - logind_exception
+    - mysqld_instance
+    - pending_results
+    - probe_info
+    - software
+    - wait_for_quiet

@@ -1,0 +1,7 @@
+"""Reports progress to the benchlab command."""
+
+from benchlab.study.events import Events
+
+
+class CallbackModule(Events):
+    pass

@@ -1,1 +1,0 @@
-"""What the playbooks do on the control node."""

@@ -1,0 +1,43 @@
+"""What can go wrong in a start."""
+
+from __future__ import annotations
+
+import errno
+import shutil
+from pathlib import Path
+
+from ..lab import HostError, Lab
+
+_LEAST_FREE_BYTES = 32 * 2**20
+
+
+class MeasurementError(HostError):
+    """A result in itself: the measurement gets this status, and the study goes on."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class HaltError(Exception):
+    """The study cannot go on until someone acts. Nothing is recorded against the variant."""
+
+
+class DiskFullError(HaltError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"the disk under {folder} is full. Earlier results are whole; make room, and run the same command"
+        )
+
+
+def is_out_of_room(error: Exception) -> bool:
+    return isinstance(error, DiskFullError) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+
+
+def is_disk_full(lab: Lab) -> bool:
+    return shutil.disk_usage(lab.datasets).free < _LEAST_FREE_BYTES
+
+
+def halt_if_disk_full(lab: Lab) -> None:
+    if is_disk_full(lab):
+        raise DiskFullError(lab.root)

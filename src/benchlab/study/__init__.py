@@ -1,0 +1,1 @@
+"""Runs a study: what the playbooks decide on the control node, and the code that launches them."""

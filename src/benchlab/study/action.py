@@ -1,0 +1,84 @@
+"""Turns a table of functions into an Ansible action that runs on the control node."""
+
+import inspect
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any, ClassVar
+
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+from pydantic import GetPydanticSchema, ValidationError, validate_call
+from pydantic_core.core_schema import no_info_plain_validator_function
+
+from benchlab.core import records
+from benchlab.core.errors import LabError
+from benchlab.core.outcome import Outcome
+from benchlab.core.plain_errors import plain
+from benchlab.host.lab import HostError, Json
+from benchlab.matrix.wording import first_mistake
+
+# An argument that another of the lab's plugins returned. pydantic cannot read the host's TypedDicts.
+Parsed = Annotated[
+    records.Record,
+    GetPydanticSchema(lambda kind, _: no_info_plain_validator_function(partial(records.parse, kind))),
+]
+
+
+class ControlAction(ActionBase):  # type: ignore[misc]
+    """Calls `steps[do](**the task's other arguments)`, and shows its `notices` as warnings.
+
+    Ansible never evaluates text that an action returns, so `{{ }}` in a matrix stays text.
+    """
+
+    steps: ClassVar[Mapping[str, Callable[..., Json]]]
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
+        super().run(tmp, task_vars)
+        # The round trip strips Ansible's tagged subclasses of str, list and dict.
+        arguments: dict[str, Any] = json.loads(json.dumps(self._task.args))
+        try:
+            result: Json = {"changed": False, **self.steps[arguments.pop("do")](**arguments)}
+        except (LabError, HostError, OSError) as error:
+            return {"failed": True, "msg": plain(error)}
+        except ValidationError as error:
+            return {"failed": True, "msg": first_mistake(error)}
+        for notice in result.get("notices", ()):
+            Display().warning(plain(notice))
+        return result
+
+
+class Action(ActionBase):  # type: ignore[misc]
+    """An action that runs a function on the control node.
+
+    The task's arguments are parsed into the types that the function declares. A parameter named `check_mode`
+    gets the task's. Ansible never evaluates text that an action returns, so `{{ }}` in a matrix stays text.
+    """
+
+    # The function for each `state`, the default first. An action that takes no state has the one key None.
+    states: ClassVar[Mapping[str | None, Callable[..., Outcome[Any]]]]
+    _requires_connection = False
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        super().run(tmp, task_vars)
+        try:
+            result = self._call().for_ansible(self._task.diff)
+        except (LabError, HostError, OSError) as error:
+            return {"failed": True, "msg": plain(error)}
+        except ValidationError as error:
+            return {"failed": True, "msg": first_mistake(error)}
+        for warning in result["warning_messages"]:
+            Display().warning(warning)
+        return result
+
+    def _call(self) -> Outcome[Any]:
+        # The round trip strips Ansible's tagged subclasses of str, list and dict.
+        arguments = json.loads(json.dumps(self._task.args))
+        state = arguments.pop("state", next(iter(self.states)))
+        if state not in self.states:
+            raise LabError(f"{self._task.action} has no state {state!r}")
+        function = self.states[state]
+        if "check_mode" in inspect.signature(function).parameters:
+            arguments["check_mode"] = self._task.check_mode
+        return validate_call(function)(**arguments)

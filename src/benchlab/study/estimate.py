@@ -1,0 +1,75 @@
+"""Roughly how much time and disk a plan needs."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from benchlab.plan import client, workloads
+from benchlab.plan.datasets import DataSet, DataSets
+from benchlab.plan.variants import Plan, Variant, cell_key
+from benchlab.results.model import Measurement
+from benchlab.stats.schedule import Start
+
+_SECONDS_PER_START = 7
+_SECONDS_PER_CONNECTION = 0.004
+_DISK_BYTES_PER_SECOND = 300 * 2**20
+_LOAD_BYTES_PER_SECOND_AND_THREAD = 10 * 2**20
+_GUESSED_EVENTS_PER_SECOND = 2000
+_BUILD_BYTES = {
+    "path": 0,
+    "conda": 2**29,
+    "distro": 2**29,
+    "vendor": 2 * 2**30,
+    "url": 2 * 2**30,
+    "git": 20 * 2**30,
+}
+
+
+class Estimate:
+    """Goes by how long a cell took before, where there are measurements, and else by the matrix."""
+
+    def __init__(self, plan: Plan, measurements: Sequence[Measurement] = ()) -> None:
+        self._plan = plan
+        self.data_sets = DataSets(plan)
+        self._took = {
+            cell_key(m.cell): m.metrics["lab_seconds"] for m in measurements if "lab_seconds" in m.metrics
+        }
+        self._workload = cache(lambda name: workloads.workload(plan.matrix, name))
+
+    def start_seconds(self, variant: Variant) -> float:
+        matrix = self._plan.matrix
+        runs = [(matrix.warmup.duration, matrix.warmup.events), (matrix.seconds, matrix.events or 0)]
+        running = sum(seconds + events / _GUESSED_EVENTS_PER_SECOND for seconds, events in runs)
+        running += min(matrix.seconds, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0
+        one_pass = self.data_sets.of(variant).table_bytes / _DISK_BYTES_PER_SECOND
+        used = [self._workload(name) for name, _ in variant.clients]
+        restores = any(each.writes for each in used) + sum(each.changes_row_count for each in used[:-1])
+        if all(cell_key(cell) in self._took for cell in variant.cells):
+            return _SECONDS_PER_START / 2 + sum(self._took[cell_key(cell)] for cell in variant.cells)
+        connecting = sum(int(threads) for _, threads in variant.clients) * _SECONDS_PER_CONNECTION * len(runs)
+        return _SECONDS_PER_START + one_pass * (1 + 2 * restores) + running * len(used) + connecting
+
+    def seconds_left(self, starts: Sequence[Start]) -> float:
+        """Hosts work side by side, so the slowest one counts."""
+        by_host: dict[str, float] = {}
+        for start in starts:
+            by_host[start.host] = by_host.get(start.host, 0) + self.start_seconds(start.variant)
+        return max(by_host.values(), default=0)
+
+    @property
+    def load_seconds(self) -> float:
+        return sum(_load_seconds(data) for data in self.data_sets.all)
+
+    @property
+    def data_bytes(self) -> int:
+        """Each data set is kept twice: a snapshot and a working copy."""
+        return 2 * sum(data.size_bytes for data in self.data_sets.all)
+
+    @property
+    def build_bytes(self) -> int:
+        return sum(_BUILD_BYTES[self._plan.matrix.builds[name].source] for name in self._plan.builds)
+
+
+def _load_seconds(data: DataSet) -> float:
+    copying = 2 * _SECONDS_PER_START + 2 * data.table_bytes / _DISK_BYTES_PER_SECOND
+    loading = (s.size_bytes / s.load_threads / _LOAD_BYTES_PER_SECOND_AND_THREAD for s in data.schemas)
+    return copying + (0 if data.source else sum(loading))

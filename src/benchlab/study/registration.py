@@ -1,0 +1,104 @@
+"""Records a host in the results folder, once it is known to be the host that began the study."""
+
+from benchlab.core.errors import LabError
+from benchlab.host.lab import Json
+from benchlab.plan.host import Host
+from benchlab.plan.variants import Plan
+from benchlab.results.model import Measurement, Status
+from benchlab.results.reader import read_study
+from benchlab.stats.schedule import starts_left
+from benchlab.study import rescue
+from benchlab.study.growth import refuse_changed_meaning
+from benchlab.study.opening import folder_of, host_of, plan_of
+from benchlab.study.preflight import differences, refuse_unlike
+
+_CAPACITY = ("arch", "cpu_model", "cpu_count", "memory_bytes")
+_SETTINGS = ("cpu_model", "cpu_count", "kernel", "libc", "thp", "governor", "turbo", "smt", "filesystem")
+_LESSER_SETTINGS = ("thp_defrag", "swappiness", "numa_balancing", "device_model")
+
+
+def enrol(
+    study: Json,
+    host: Json,
+    hosts: list[str],
+    tuning: Json,
+    notices: list[str],
+    cautions: list[str],
+    retry_failed: bool,
+) -> Json:
+    """Returns the rounds that may still have work for this host. Every comparison repeats the `cautions`."""
+    plan, folder, this = plan_of(study), folder_of(study), host_of(host)
+    taken_in = rescue.take_in(folder, this.name)
+    with folder.locked():
+        # Results that an interrupted run left on the host have only now arrived.
+        results = read_study(folder.path)
+        refuse_changed_meaning(plan, folder, results)
+        measured = [m for m in results.measurements if m.host == this.name and m.status is Status.OK]
+        _refuse_changed_software(this, measured)
+        software = _software(plan, this)
+        if plan.matrix.hosts == "spread":
+            for name in sorted(results.facts.keys() & {*hosts, *(m.host for m in results.measurements)}):
+                theirs = {**results.facts[name], **results.facts[name]["software"]}
+                keys = [*_SETTINGS, *(key for key in software if key in theirs)]
+                refuse_unlike(this.name, this.facts | software, {name: theirs}, keys)
+        starts = starts_left(plan, results.measurements, hosts, retry_failed)
+        left = [start.round for start in starts if start.host == this.name]
+        facts = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
+        changes = []
+        if measured and this.name in results.facts:
+            facts = dict(results.facts[this.name])
+            changes = _changes(this, facts) if left else []
+        if left:
+            facts["cautions"] = list(dict.fromkeys([*facts.get("cautions", []), *cautions, *changes]))
+        folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
+    limits = plan.matrix.rounds
+    # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
+    rounds = {*left, *range(max(limits.min + 1, min(left)), limits.max + 1)} if left else set()
+    return {"rounds": sorted(rounds), "notices": taken_in + changes + results.problems}
+
+
+def _changes(host: Host, began_as: Json) -> list[str]:
+    if found := differences(host.facts, began_as, _CAPACITY):
+        raise LabError(
+            f"this is not the host that began the study: {'; '.join(found)}. "
+            "Put that back, or use another results folder"
+        )
+    return [
+        f"{host.name} changed during the study, which may pass for a difference between variants: {each}"
+        for each in differences(host.facts, began_as, (*_SETTINGS, *_LESSER_SETTINGS))
+    ]
+
+
+def _software(plan: Plan, host: Host) -> Json:
+    """What each label is on this host. Two compilations of one source differ, so those go by version."""
+    matrix, found = plan.matrix, {"sysbench": host.sysbench["version"]}
+    for name, build in host.builds.items():
+        found[f"build {name}"] = build[
+            "version" if matrix.builds[name].source in ("git", "url") else "sha256"
+        ]
+    for name, library in host.allocators.items():
+        is_compiled = matrix.allocator(name).source in ("vendor", "url")
+        found[f"allocator {name}"] = str(library["version" if is_compiled else "sha256"])
+    return found
+
+
+def _refuse_changed_software(host: Host, measured: list[Measurement]) -> None:
+    for m in measured:
+        build, allocator = m.labels["build"], m.labels["allocator"]
+        for what, installed, key, note in (
+            (f"the server binary of the build {build}", host.builds.get(build), "sha256", "server_sha256"),
+            (
+                f"the library of the allocator {allocator}",
+                host.allocators.get(allocator),
+                "sha256",
+                "allocator_sha256",
+            ),
+            ("sysbench", host.sysbench, "version", "sysbench_version"),
+        ):
+            if installed and (now := dict(installed)[key]) != m.notes.get(note):
+                raise LabError(
+                    f"{what} changed since it was measured "
+                    f"({key} {m.notes.get(note, '')[:16]}, now {str(now)[:16]}). "
+                    "One label never covers two binaries: put the old one back, "
+                    "give the new one another name, or use another results folder"
+                )

@@ -1,0 +1,35 @@
+"""The control node's archives: each is made once, however many hosts ask at the same time."""
+
+import tarfile
+import tempfile
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+from filelock import FileLock
+
+from benchlab.core.names import digest
+from benchlab.core.paths import cache_folder
+
+
+def archive_path(recipe: object) -> Path:
+    return cache_folder() / "archives" / digest(recipe)
+
+
+def cached(recipe: object, make: Callable[[Path], None]) -> Path:
+    """The archive for a recipe. `make(path)` writes it, in a scratch folder, and raises if it is no good."""
+    archive = archive_path(recipe)
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(archive.with_suffix(".lock")):
+        if not archive.exists():
+            with tempfile.TemporaryDirectory(dir=archive.parent, prefix="partial-") as scratch:
+                make(Path(scratch) / "archive")
+                (Path(scratch) / "archive").rename(archive)
+    return archive
+
+
+def pack(folder: Path, archive: Path, leave_out: tuple[str, ...]) -> None:
+    def keep(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+        return None if any(PurePosixPath(member.name).match(pattern) for pattern in leave_out) else member
+
+    with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
+        tar.add(folder, "top", filter=keep)
