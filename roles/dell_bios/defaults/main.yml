@@ -17,3 +17,7 @@ dell_bios_force_reboot: false
 dell_bios_allow_unreachable: false
 dell_bios_timeout: 1800
 dell_bios_poll: 10
+
+# Where the role looks for a study's lock on the host.
+benchlab_root: ""
+benchlab_share_host: false

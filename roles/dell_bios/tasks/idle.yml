@@ -11,8 +11,7 @@
   failed_when: false
 
 - name: Fail if a study may be using the host
-  benchlab.mysql.benchlab_bios:
-    do: require_idle
+  benchlab.mysql.host_idle_info:
     host: "{{ inventory_hostname }}"
     answer: "{{ dell_bios_activity }}"
     allow_unreachable: "{{ dell_bios_allow_unreachable | bool }}"

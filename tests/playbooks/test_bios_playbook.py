@@ -83,7 +83,8 @@ def test_stages_only_the_differences_and_reboots_only_with_consent(bios, idrac):
 
 
 def test_check_mode_shows_the_differences_and_writes_nothing(bios, idrac):
-    output = bios("--check", reboot=True)
+    output = bios("--check", "--diff", reboot=True)
+    assert '- "SysProfile": "PerfPerWattOptimizedDapc" + "SysProfile": "PerfOptimized"' in output
     assert "SysProfile: PerfPerWattOptimizedDapc -> PerfOptimized" in output
     assert "changed=1" in output
     assert (idrac.patches, idrac.resets) == ([], [])

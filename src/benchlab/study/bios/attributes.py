@@ -2,22 +2,23 @@
 
 from benchlab.core import units
 from benchlab.core.errors import BadInputError
-from benchlab.host.lab import Json
 from benchlab.matrix.mistakes import unknown
+from benchlab.study.bios.idrac import Attributes
 
 PROFILE = "SysProfile"
 SWITCHES = {"logical_processors": "LogicalProc", "c_states": "ProcCStates", "turbo": "ProcTurboMode"}
 # Every profile but Custom sets these itself, and makes them read-only.
 SET_BY_PROFILE = ("ProcCStates", "ProcPwrPerf")
+PROFILE_HINT = "A system profile other than Custom holds some attributes at its own values."
 
 
-def wanted(profile: str | None, switches: Json, attributes: Json) -> Json:
-    """The attributes that the inventory asks for. One of `attributes` outranks its own variable."""
+def wanted(profile: str | None, switches: dict[str, object], attributes: Attributes) -> Attributes:
+    """The attributes that the inventory asks for. An entry of `attributes` wins over a named variable."""
     named = {PROFILE: profile, **{SWITCHES[name]: _switch(name, value) for name, value in switches.items()}}
     return {name: value for name, value in {**named, **attributes}.items() if not _is_unset(value)}
 
 
-def differences(asked: Json, current: Json) -> Json:
+def differences(asked: Attributes, current: Attributes) -> Attributes:
     for name in asked:
         if name not in current:
             raise BadInputError(f"Nothing was changed: {unknown('BIOS attribute', name, current)}")
@@ -28,7 +29,7 @@ def differences(asked: Json, current: Json) -> Json:
     return {name: value for name, value in spelled.items() if value != current[name] or name in overwritten}
 
 
-def check_profile(changes: Json, current: Json) -> None:
+def check_profile(changes: Attributes, current: Attributes) -> None:
     """Refuse at once what an iDRAC may accept and then drop without a word."""
     profile = {**current, **changes}.get(PROFILE, "Custom")
     if profile != "Custom" and (held := [name for name in SET_BY_PROFILE if name in changes]):
