@@ -6,7 +6,6 @@ action_groups:
   lab:
     - benchlab_host
     - benchlab_install
-    - benchlab_runner
     - benchlab_tuning
     - benchmark_start
     - dataset

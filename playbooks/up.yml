@@ -20,7 +20,8 @@
 
         - name: Start the server
           ansible.builtin.import_role:
-            name: benchlab.mysql.mysql_server
+            name: benchlab.mysql.benchmark
+            tasks_from: up
       always:
         - name: Free the host if the server did not start
           when: mysql_server_started is not defined or mysql_server_started is failed

@@ -1,7 +1,7 @@
 """What each shipped matrix sends to a host. `python -m tests.support.golden` writes tests/golden anew."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import jinja2
@@ -45,16 +45,16 @@ def files_of(name):
     """The last variant's start and the first load in full, and a digest of every variant's start."""
     plan = load_plan(name)
     jobs, data_sets = Jobs(plan, _host(plan), "lease"), DataSets(plan)
-    starts = {variant.folder: jobs.start(variant, 1) | {"id": "random"} for variant in plan.variants}
+    starts = {variant.folder: replace(jobs.start(variant, 1), id="random") for variant in plan.variants}
     variants = {
-        folder: {"data_set": job["dataset"]["key"], "job": digest(job), "my_cnf": digest(_my_cnf(job))}
+        folder: {"data_set": job.dataset.key, "job": digest(asdict(job)), "my_cnf": digest(_my_cnf(job))}
         for folder, job in starts.items()
     }
     *_, last = starts.values()
     return {
-        "job.json": _text(last),
+        "job.json": _text(asdict(last)),
         "my.cnf": _my_cnf(last),
-        "load.json": _text(jobs.load(data_sets.all[0])),
+        "load.json": _text(asdict(jobs.load(data_sets.all[0]))),
         "variants.json": _text(variants),
     }
 

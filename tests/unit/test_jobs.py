@@ -13,7 +13,7 @@ def build(flavor):
 
 
 def options(plan, **host):
-    return first_job(plan, **host)["server"]["options"]
+    return first_job(plan, **host).server.options
 
 
 @pytest.mark.parametrize("open_files", [20_000, 524_288])
@@ -63,9 +63,9 @@ def test_the_labs_own_options(flavor, version, has, lacks):
 def test_initialisation(flavor, version, program, flag):
     plan = plan_for(builds=build(flavor), mysqld={"innodb_page_size": "8K", "no_such_option": 1})
     job = Jobs(plan, host_for(plan, version=version), "lease").load(DataSets(plan).all[0])
-    assert job["initialise"][:2] == [program, "--no-defaults"]
-    assert {flag, "--innodb_page_size=8K"} <= set(job["initialise"])
-    assert "no_such_option" not in job["server"]["options"]
+    assert job.initialise[:2] == [program, "--no-defaults"]
+    assert {flag, "--innodb_page_size=8K"} <= set(job.initialise)
+    assert "no_such_option" not in job.server.options
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def test_myrocks(flavor, host, expected):
         "transaction_isolation": "READ-COMMITTED",
         "collation_server": "latin1_bin",
     }
-    assert job["verdict"] is None
-    assert {name: job["server"]["options"][name] for name in expected | common} == expected | common
+    assert job.verdict is None
+    assert {name: job.server.options[name] for name in expected | common} == expected | common
 
 
 @pytest.mark.parametrize(
@@ -110,13 +110,13 @@ def test_myrocks(flavor, host, expected):
 )
 def test_combinations_that_cannot_exist(flavor, axes, said):
     job = first_job(plan_for(builds=build(flavor), axes=axes), version="10.11.1")
-    assert (job["verdict"]["status"], job["huge_pages"]) == ("skipped", 0)
-    assert said in job["verdict"]["reason"]
+    assert (job.verdict.status, job.huge_pages) == ("skipped", 0)
+    assert said in job.verdict.reason
 
 
 def test_huge_pages_cover_the_rounded_pool():
     plan = plan_for(axes={"large_pages": True, "buffer_pool": "9G", "buffer_pool_instances": 32})
-    assert 12 * 512 < first_job(plan)["huge_pages"] < 13 * 512 + 100
+    assert 12 * 512 < first_job(plan).huge_pages < 13 * 512 + 100
 
 
 def test_variants_of_a_round_draw_the_same_keys_but_not_those_of_the_warm_up():
@@ -124,12 +124,12 @@ def test_variants_of_a_round_draw_the_same_keys_but_not_those_of_the_warm_up():
     jobs = Jobs(plan, host_for(plan), "lease")
 
     def seed(variant, round_number, phase):
-        arguments = jobs.start(plan.variants[variant], round_number)["cells"][0][phase]["arguments"]
+        arguments = getattr(jobs.start(plan.variants[variant], round_number).cells[0], phase).arguments
         return next(argument for argument in arguments if argument.startswith("--rand-seed"))
 
     assert seed(0, 1, "run") == seed(1, 1, "run")
     assert len({seed(0, 1, "run"), seed(0, 2, "run"), seed(0, 1, "warmup")}) == 3
-    assert "--rand-type=uniform" in first_job(plan)["client"]["arguments"]
+    assert "--rand-type=uniform" in first_job(plan).client.arguments
 
 
 @pytest.mark.parametrize(
@@ -142,18 +142,18 @@ def test_values_stay_text_in_my_cnf(value, written):
 
 def test_the_labs_values_of_an_option_that_adds_up_stay_beside_the_users():
     mysqld = {"loose-performance-schema-instrument": ["stage/%=ON", "memory/%=OFF"]}
-    server = first_job(plan_for(mysqld=mysqld, mutex_waits=True))["server"]
-    given = server["options"]["loose_performance_schema_instrument"]
+    server = first_job(plan_for(mysqld=mysqld, mutex_waits=True)).server
+    given = server.options["loose_performance_schema_instrument"]
     assert given == ["wait/synch/%/innodb/%=ON", "stage/%=ON", "memory/%=OFF"]
-    assert [each["value"] for each in server["expected"] if "instrument" in each["name"]] == given[1:]
+    assert [each.value for each in server.expected if "instrument" in each.name] == given[1:]
 
 
 def test_the_loose_prefix_changes_nothing_else_about_an_option():
     mysqld = {"loose-innodb-page-size": "8K", "loose-character-set-server": "utf8mb4"}
     plan = plan_for(builds=build("percona"), mysqld=mysqld, axes={"engine": "rocksdb"})
     job = Jobs(plan, host_for(plan), "lease").load(DataSets(plan).all[0])
-    assert "--loose_innodb_page_size=8K" in job["initialise"]
-    assert "collation_server" not in job["server"]["options"]
+    assert "--loose_innodb_page_size=8K" in job.initialise
+    assert "collation_server" not in job.server.options
 
 
 def test_a_smoke_test_shrinks_the_redo_log():

@@ -1,6 +1,7 @@
 """A stand-in for a sysbench whose client library is too old for the server."""
 
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,9 @@ from benchlab.host import lock
 from benchlab.host.lab import HostError, Lab
 from benchlab.host.runner import loading
 from benchlab.host.runner.server import Server
+from benchlab.plan.datasets import DataSets
+from benchlab.plan.jobs import Jobs
+from tests.support.plans import host_for, plan_for
 
 
 def test_a_missing_authentication_plugin_is_explained_before_any_data_is_loaded(open_folder, monkeypatch):
@@ -20,15 +24,11 @@ echo "FATAL: error 2059: Authentication plugin 'caching_sha2_password' cannot be
     old.chmod(0o755)
     monkeypatch.setattr(Server, "answers", lambda _: True)
     monkeypatch.setattr(os, "setpgid", lambda *_: None)
-    schema = {"name": "sbtest", "script": {"name": "oltp_read_only"}, "arguments": ["prepare"]}
-    job = {
-        "lease": "test",
-        "server": {},
-        "upgrade_from": None,
-        "client": {"path": str(old), "arguments": [], "cpus": None, "tls": False, "answer_seconds": 30},
-        "dataset": {"key": "data", "schemas": [schema], "load_seconds": 30},
-    }
+    monkeypatch.setattr(loading, "_create", lambda server, data, load: data.begin_load(None))
+    plan = plan_for()
+    host = replace(host_for(plan), root=str(lab.root), sysbench={"path": str(old), "version": "1.0.20"})
+    load = Jobs(plan, host, "test").load(DataSets(plan).all[0])
     with pytest.raises(HostError, match=r"caching_sha2_password.*client library lacks"):
-        loading.load(lab, job)
+        loading.ensure_loaded(lab, load, "", is_required=True)
     [call] = (lab.run / "calls").read_text().splitlines()
     assert call.endswith(" probe")

@@ -51,13 +51,13 @@ def test_a_sysbench_that_can_wait_for_its_threads_is_told_to():
     host = host_for(plan)
 
     def last_run(**has):
-        jobs = Jobs(plan, replace(host, sysbench=STOCK | has), "lease")
-        return jobs.start(plan.variants[0], 1)["cells"][-1]["run"]
+        jobs = Jobs(plan, replace(host, sysbench=host.sysbench | STOCK | has), "lease")
+        return jobs.start(plan.variants[0], 1).cells[-1].run
 
-    assert "thread-init-timeout" not in " ".join(last_run()["arguments"])
+    assert "thread-init-timeout" not in " ".join(last_run().arguments)
     run = last_run(has_thread_init_timeout=True)
-    assert "--thread-init-timeout=450" in run["arguments"]
-    assert run["deadline"] > 450 + run["seconds"]
+    assert "--thread-init-timeout=450" in run.arguments
+    assert run.deadline > 450 + run.seconds
 
 
 @pytest.mark.parametrize("gc64", ["true", "false"])

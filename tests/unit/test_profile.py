@@ -103,7 +103,7 @@ def record(folder, threads, seconds):
         try:
             busy.stdout.readline()
             server = SimpleNamespace(
-                lab=lab, pid=busy.pid, spec={"answer_seconds": 120, "start_seconds": 120}
+                lab=lab, pid=busy.pid, instance=SimpleNamespace(answer_seconds=120, start_seconds=120)
             )
             with profiling.recorded(server, folder):
                 print(threads, seconds, file=busy.stdin, flush=True)

@@ -14,8 +14,8 @@ def judged(keys=None, variables=None, **changes):
     job = first_job(
         plan_for(**keys or {}), options=["thread_pool_size", "core_file"], plugins=["thread_pool.so"]
     )
-    asked = set(job["meaning"])
-    job["server"]["expected"] = [o for o in job["server"]["expected"] if f"mysqld.{o['name']}" in asked]
+    asked = set(job.meaning)
+    job.server.expected[:] = [o for o in job.server.expected if f"mysqld.{o.name}" in asked]
     evidence = {
         "allocators": {},
         "preload_mapped": False,

@@ -5,11 +5,13 @@ import os
 import signal
 import tarfile
 import time
+from dataclasses import asdict, replace
 
 import pytest
 
 from benchlab.core.json_files import write_json
 from benchlab.host import pending_results, processes
+from benchlab.host.job import Job, Verdict
 from benchlab.host.lab import Lab
 from benchlab.host.runner import detach
 from tests.support.lab import wait_until
@@ -25,10 +27,10 @@ class Host:
         self.lab, self.launches, self.gate = Lab(str(folder / "root")), folder / "launches", folder / "gate"
         for each in (self.lab.state, self.lab.pending_results, self.lab.datasets):
             each.mkdir(parents=True)
-        self.job = first_job(plan_for(axes={"workload": "point-query", "threads": [1, 2]}))
-        self.job["verdict"] = {"status": "skipped", "reason": "a test"}
-        self.job["server"]["my_cnf"] = str(folder / "my.cnf")
-        write_json(self.lab.state / "lease.json", {"id": self.job["lease"]})
+        start = first_job(plan_for(axes={"workload": "point-query", "threads": [1, 2]}))
+        server = replace(start.server, my_cnf=str(folder / "my.cnf"))
+        self.job = replace(start, verdict=Verdict("skipped", "a test"), server=server)
+        write_json(self.lab.state / "lease.json", {"id": self.job.lease})
         self.launches.touch()
         run_start = detach.run_start
 
@@ -41,7 +43,7 @@ class Host:
         monkeypatch.setattr(detach, "run_start", run_and_wait)
 
     def measure(self):
-        return detach.measure(self.lab, self.job, "[mysqld]\n")
+        return asdict(detach.measure(self.lab, Job([self.job]), ["[mysqld]\n"]).returned)
 
     def call(self):
         """In a process of its own, as a module is. Returns that, and the pipe on which it answers."""
@@ -110,11 +112,18 @@ def test_the_first_call_does_not_rewrite_the_archive_that_the_retry_hands_out(ho
 
 
 def test_a_folder_that_a_power_cut_left_without_its_job_is_no_obstacle(host):
-    (host.lab.pending_results / host.job["lease"] / host.job["folder"] / "attempt-1/cells").mkdir(
-        parents=True
-    )
-    assert pending_results.pack(host.lab, host.job["lease"])["archive"] is None
+    (host.lab.pending_results / host.job.lease / host.job.folder / "attempt-1/cells").mkdir(parents=True)
+    assert pending_results.pack(host.lab, host.job.lease)["archive"] is None
     host.gate.touch()
     result = host.measure()
     assert result["halt"] is None
     host.assert_measured_once(result)
+
+
+def test_a_job_takes_each_of_its_starts_with_its_own_my_cnf(host):
+    host.gate.touch()
+    job = Job([host.job, replace(host.job, folder="round-001/other")])
+    measured = detach.measure(host.lab, job, ["first", "second"]).returned
+    with tarfile.open(measured.archive) as tar:
+        texts = [tar.extractfile(f"{start.folder}/attempt-1/my.cnf").read() for start in job.starts]
+    assert (texts, measured.halt) == ([b"first", b"second"], None)

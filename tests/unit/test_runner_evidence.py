@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchlab.host.proof.checks import checks, mismatches
-from benchlab.host.runner import account, evidence, instruments, writes
+from benchlab.host.runner import account, instruments, read_back, writes
 from benchlab.host.runner.settle import settle
 from benchlab.results import warnings
 from benchlab.results.reader import read_study
@@ -26,7 +26,8 @@ def observed_after_an_update(folder, replaced):
     for copy in (allocator, other):
         shutil.copy(LIBRARIES / copy.name, copy)
     job = first_job(plan_for(axes={"allocator": "jemalloc"}))
-    job["server"]["allocator"]["path"], job["server"]["expected"] = str(allocator), []
+    job.server.allocator["path"] = str(allocator)
+    job.server.expected.clear()
     answers = {
         "SHOW GLOBAL VARIABLES": [("thread_handling", "one-thread-per-connection")],
         "SELECT table_schema": [("sbtest", "sbtest1", "InnoDB")],
@@ -43,8 +44,8 @@ def observed_after_an_update(folder, replaced):
         shutil.copy(folder / replaced, folder / "new")
         (folder / "new").replace(folder / replaced)
         log = SimpleNamespace(complaints=list)
-        server = SimpleNamespace(spec=job["server"], pid=process.pid, session=session, log=log)
-        found = evidence.observe(server, job, "sbtest", "")
+        server = SimpleNamespace(instance=job.server, pid=process.pid, session=session, log=log)
+        found = read_back.observe(server, "sbtest", "")
         process.communicate(b"\n")
     return mismatches(checks(job, found)), [doubt.text for doubt in warnings.of_runner({"after": found})]
 
@@ -78,9 +79,7 @@ def test_mysql_5_5_settles_with_its_hex_ids_and_fewer_variables():
         return []
 
     plan = plan_for(builds={"m": {"flavor": "mysql", "source": "path", "path": "/b"}})
-    assert settle(query, "innodb", [], 60, **first_job(plan, version="5.5.62")["server"]["settling"])[
-        "settled"
-    ]
+    assert settle(query, "innodb", [], 60, **first_job(plan, version="5.5.62").server.settling)["settled"]
     assert next(purged, None) is None
     assert changes[:2] == [("innodb_io_capacity", 20_000), ("innodb_max_dirty_pages_pct", 0)]
     assert dict(changes) == variables

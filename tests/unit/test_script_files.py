@@ -11,7 +11,9 @@ import pytest
 
 from benchlab.core.errors import BadInputError
 from benchlab.host import lock
+from benchlab.host.generator import Client, Script
 from benchlab.host.lab import HostError, Lab
+from benchlab.host.questions import Questions
 from benchlab.host.runner import probes, scripts
 from benchlab.plan import meaning, workloads
 from benchlab.plan.datasets import DataSets
@@ -117,17 +119,11 @@ def test_a_script_with_a_help_of_its_own_still_shows_its_options(tmp_path):
 def test_a_file_that_only_the_prepare_needs_is_not_passed_over(open_folder):
     lab = Lab(str(open_folder / "probe"))
     lock.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
-    client = {
-        "path": shutil.which("sysbench"),
-        "arguments": [],
-        "cpus": None,
-        "tls": False,
-        "answer_seconds": 60,
-    }
+    client = Client(shutil.which("sysbench"), "", "", [], None, False, 30)
 
     def probe(text):
-        script = {"name": "w.lua", "files": {"w.lua": text}, "options": {}}
-        return probes.probe(lab, client, {"w": script}, {})["scripts"]["w"]["has_prepare"]
+        script = Script("w.lua", {}, {"w.lua": text}, None)
+        return probes.probe(lab, Questions(client, {"w": script}, {})).returned.scripts["w"].has_prepare
 
     assert not probe("assert(sysbench.cmdline.command == 'run')")
     with pytest.raises(HostError, match=r"module 'loader' not found.*`include`.*`prepare: false`"):

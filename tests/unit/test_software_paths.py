@@ -2,6 +2,7 @@
 
 import os
 import struct
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from benchlab.host.runner.failures import HaltError
 from benchlab.host.runner.server import Server
 from benchlab.host.runner.start import bring_up
 from tests.support.mirror import sha256
+from tests.support.plans import first_job, plan_for
 from tests.support.software import Installer, script, stand_in_server
 
 
@@ -40,9 +42,10 @@ def test_a_binary_changed_between_two_starts_halts_the_study(tmp_path, host):
     build, before = host.build(flavor="mysql", source="path", path=str(tmp_path / "server")), mysqld.stat()
     stand_in_server(tmp_path / "server", "8.4.3")
     os.utime(mysqld, ns=(before.st_atime_ns, before.st_mtime_ns))
-    spec = {"build": build, "allocator": {"path": None, "sha256": None}}
+    start = first_job(plan_for())
+    instance = replace(start.server, build=build)
     with pytest.raises(HaltError, match="changed during the study"):
-        bring_up(Server(Lab(str(tmp_path / "root")), spec, tmp_path / "error.log"), data=None, job={})
+        bring_up(Server(Lab(str(tmp_path / "root")), instance, tmp_path / "error.log"), None, start)
 
 
 @pytest.mark.parametrize(

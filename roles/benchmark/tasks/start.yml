@@ -17,13 +17,12 @@
     mysql_server_config: "{{ benchmark_planned }}"
 
 - name: Measure
-  benchlab.mysql.benchlab_runner:
-    do: measure
+  benchlab.mysql.benchmark_start:
     root: "{{ lab_host_survey.root }}"
-    given: "{{ benchmark_planned.job | from_json | combine({'my_cnf': __benchmark_my_cnf}) }}"
+    job: "{{ benchmark_planned.job }}"
+    my_cnfs: ["{{ lookup('ansible.builtin.template', role_path ~ '/../../templates/my.cnf.j2') }}"]
   vars:
     mysql_server_config: "{{ benchmark_planned }}"  # noqa: var-naming[no-role-prefix]
-    __benchmark_my_cnf: "{{ lookup('ansible.builtin.template', role_path ~ '/../../templates/my.cnf.j2') }}"
   register: benchmark_packed
 
 - name: Collect the results

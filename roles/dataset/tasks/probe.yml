@@ -8,10 +8,9 @@
 
 - name: Ask sysbench what each script defines, and mysqld which options it rejects
   when: dataset_questions.must_ask
-  benchlab.mysql.benchlab_probe:
-    do: probe
+  benchlab.mysql.probe_info:
     root: "{{ lab_host_survey.root }}"
-    given: "{{ dataset_questions.arguments }}"
+    questions: "{{ dataset_questions.arguments }}"
   register: dataset_answers
 
 - name: Apply the answers to the study

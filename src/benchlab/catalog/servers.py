@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
 from benchlab.core.option_names import variable_name
 from benchlab.core.options import Options, lines
-from benchlab.host.installed import InstalledBuild
+from benchlab.host.installed import BuildFiles, InstalledBuild
+from benchlab.host.instance import Settling
 
 Version = tuple[int, ...]
 _MYSQL_FAMILY = ("mysql", "percona", "facebook")
@@ -68,6 +70,14 @@ class Server:
     def version(self) -> Version:
         return tuple(int(part) for part in re.findall(r"\d+", self.installed["version"])[:3])
 
+    @property
+    def files(self) -> BuildFiles:
+        """What the runner needs to know of it."""
+        return cast(
+            BuildFiles,
+            {key: value for key, value in self.installed.items() if key in BuildFiles.__annotations__},
+        )
+
     def options(self, when: str) -> Options:
         return {
             name: value
@@ -93,7 +103,7 @@ class Server:
         return self.flavor != "mariadb" or self.version < (10, 5)
 
     @property
-    def settling(self) -> dict[str, object]:
+    def settling(self) -> Settling:
         """How its InnoDB differs, for the runner's `settle`."""
         if self.version >= (5, 6):
             return {}

@@ -4,19 +4,36 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+from collections.abc import Iterator
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 Record = TypeVar("Record")
 
 
 def parse(kind: type[Record], raw: Any) -> Record:
-    """For JSON that the lab itself wrote. Keys that `kind` lacks are left out."""
+    """For JSON that the lab wrote. Keys that `kind` lacks are left out; a missing one is a KeyError."""
     return _parse(kind, raw)  # type: ignore[no-any-return]
 
 
+def when_absent(value: object) -> dict[str, object]:
+    """Metadata for a field that an earlier release did not write. Unlike a default, it may come first."""
+    return {"when_absent": value}
+
+
 @functools.cache
-def _fields(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
+def _fields(kind: type) -> list[tuple[dataclasses.Field[Any], Any]]:
+    hints = get_type_hints(kind)
+    return [(field, hints[field.name]) for field in dataclasses.fields(kind)]
+
+
+def _values(kind: type, raw: Any) -> Iterator[tuple[str, Any]]:
+    for field, hint in _fields(kind):
+        if field.name in raw:
+            yield field.name, _parse(hint, raw[field.name])
+        elif field.metadata:
+            yield field.name, field.metadata["when_absent"]
+        elif field.default is field.default_factory is dataclasses.MISSING:
+            raise KeyError(field.name)
 
 
 def _parse(kind: Any, raw: Any) -> Any:
@@ -24,7 +41,7 @@ def _parse(kind: Any, raw: Any) -> Any:
     if raw is None:
         return None
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
-        return kind(**{name: _parse(each, raw[name]) for name, each in _fields(kind).items() if name in raw})
+        return kind(**dict(_values(kind, raw)))
     if origin is list:
         return [_parse(arguments[0], item) for item in raw]
     if origin is dict:

@@ -9,7 +9,7 @@ class _Probed(TypedDict, total=False):
     rejections: dict[str, list[str]]  # the server's words, by the key of an option check
 
 
-class InstalledBuild(_Probed):
+class BuildFiles(TypedDict):
     version: str  # as `mysqld --version` prints it, such as 8.4.2 or 10.11.19-MariaDB-0+deb12u1
     mysqld: str  # the resolved path
     sha256: str  # of mysqld
@@ -19,6 +19,9 @@ class InstalledBuild(_Probed):
     install_db: str | None  # mariadb-install-db or mysql_install_db
     upgrade_tool: str | None  # mariadb-upgrade or mysql_upgrade
     library_path: str | None  # LD_LIBRARY_PATH, if the binary needs one
+
+
+class InstalledBuild(BuildFiles, _Probed):
     options: list[str]  # what `mysqld --verbose --help` lists, with underscores
     plugins: list[str]  # the file names in plugin_dir
 

@@ -1,11 +1,11 @@
 """sysbench's command lines and deadlines."""
 
 import math
-from dataclasses import asdict
 
-from benchlab.catalog.workloads import Script, Workload
+from benchlab.catalog import workloads
+from benchlab.catalog.workloads import Workload
 from benchlab.core.names import digest
-from benchlab.host.lab import Json
+from benchlab.host.generator import Client, Endpoint, Run, Script
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.host import Host
 
@@ -16,41 +16,36 @@ _SLOWEST_ROWS_PER_SECOND = 200_000
 _SLOWEST_PREPARES_PER_SECOND = 2000
 
 
-def connection(matrix: Matrix, host: Host, cpus: list[int] | None) -> Json:
+def connection(matrix: Matrix, host: Host, endpoint: Endpoint, cpus: list[int] | None) -> Client:
     client = matrix.client
     arguments = ["--db-driver=mysql", f"--mysql-user={ACCOUNT}"]
-    if client.connection == "tcp":
-        arguments += ["--mysql-host=127.0.0.1", f"--mysql-port={host.port}"]
+    if endpoint.address:
+        arguments += [f"--mysql-host={endpoint.address}", f"--mysql-port={endpoint.port}"]
     else:
-        arguments += [f"--mysql-socket={host.socket}"]
+        arguments += [f"--mysql-socket={endpoint.socket}"]
     if client.tls:
         arguments += ["--mysql-ssl=on"]
     # Its default differs between sysbench 1.0 and 1.1.
     arguments += [f"--rand-type={matrix.dataset.distribution}"]
-    return {
-        **host.sysbench,
-        "account": ACCOUNT,
-        "arguments": arguments,
-        "cpus": cpus,
-        "tls": client.tls,
-        "answer_seconds": matrix.grace,
-    }
+    return Client(
+        host.sysbench["path"], host.sysbench["version"], ACCOUNT, arguments, cpus, client.tls, matrix.grace
+    )
 
 
-def script(matrix: Matrix, what: Script, engine: str) -> Json:
+def script(matrix: Matrix, what: workloads.Script, engine: str) -> Script:
     """A user's script also gets the data set's size and engine, if it declares those options."""
     is_own = any(own.files == what.files for own in matrix.workloads.values())
-    offered = {
+    offered: dict[str, object] = {
         "tables": matrix.dataset.tables,
         "table_size": matrix.dataset.rows,
         "mysql_storage_engine": engine,
     }
-    return {**asdict(what), "offered": offered if is_own else None}
+    return Script(what.name, what.options, what.files, offered if is_own else None)
 
 
 def run(
     matrix: Matrix, host: Host, workload: Workload, threads: int, seconds: int, events: int, seed: object
-) -> Json:
+) -> Run:
     """One run, for `seconds` or for `events`. The same `seed` draws the same keys."""
     # sysbench looks at the clock only between events, so long ones overrun it.
     allowance = matrix.grace + threads * (
@@ -72,11 +67,11 @@ def run(
         statements = threads * workload.prepared_per_thread * matrix.client.prepared_statements
         allowance += statements / _SLOWEST_PREPARES_PER_SECOND
         options["thread-init-timeout"] = max(30, math.ceil(allowance))
-    return {
-        "script": workload.name,
-        "arguments": [*(f"--{name}={value}" for name, value in options.items()), "run"],
-        "seconds": seconds,
-        "events": events,
-        "deadline": seconds * 1.25 + allowance if seconds else None,
-        "idle_deadline": None if seconds else allowance,
-    }
+    return Run(
+        script=workload.name,
+        arguments=[*(f"--{name}={value}" for name, value in options.items()), "run"],
+        seconds=seconds,
+        events=events,
+        deadline=seconds * 1.25 + allowance if seconds else None,
+        idle_deadline=None if seconds else allowance,
+    )

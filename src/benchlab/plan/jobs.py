@@ -1,18 +1,22 @@
 """Jobs: all that the runner needs for one start, or one load, on one host."""
 
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchlab.catalog.servers import Server
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
 from benchlab.core.names import slug
-from benchlab.host.lab import Json
+from benchlab.host import job
+from benchlab.host.generator import Run, Schema
+from benchlab.host.instance import Allocator, Instance, glibc
+from benchlab.host.job import Cell, Load, Setup, Start, Verdict
+from benchlab.host.questions import OptionCheck
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
 from benchlab.plan.datasets import DataSet, DataSets
 from benchlab.plan.host import Host
-from benchlab.plan.option_checks import OptionCheck, option_check
+from benchlab.plan.option_checks import option_check
 from benchlab.plan.variants import Plan, Variant
 
 # Deadlines for reading and loading assume a disk that is far slower than any in a lab.
@@ -21,40 +25,40 @@ _SLOWEST_LOAD_BYTES_PER_SECOND = 200 * 2**10
 _OWN_LOAD_SECONDS = 24 * 3600
 # Durability is no use to a load that is thrown away if it is cut short.
 _FAST_LOAD = {"innodb_flush_log_at_trx_commit": "0"}
-_NOT_FOR_THE_RUNNER = ("options", "plugins", "rejections")
 
 
 @dataclass(frozen=True)
 class Jobs:
     plan: Plan
     host: Host
-    lease: str
+    lock_id: str
 
-    def start(self, variant: Variant, round_number: int) -> Json:
+    def start(self, variant: Variant, round_number: int) -> Start:
         matrix, labels = self.plan.matrix, variant.labels
-        job = self._job(variant, DataSets(self.plan).of(variant))
+        setup = self._setup(variant, DataSets(self.plan).of(variant))
         cells = [self._cell(name, threads, round_number) for name, threads in variant.clients]
-        used = {run["script"] for cell in cells for run in (cell["warmup"], cell["run"]) if run}
-        return job | {
-            "id": uuid.uuid4().hex,
-            "title": f"round {round_number}: {self.plan.title(variant)}",
-            "folder": f"round-{round_number:03}/{variant.folder}",
-            "round": round_number,
-            "axes": variant.axes,
-            "implied": {**variant.implied, **variant.configured},
-            "meaning": meaning.of_variant(matrix, variant),
-            "cells": cells,
-            "scripts": {
+        used = {run.script for cell in cells for run in (cell.warmup, cell.run) if run}
+        return Start(
+            **vars(setup),
+            id=uuid.uuid4().hex,
+            title=f"round {round_number}: {self.plan.title(variant)}",
+            folder=f"round-{round_number:03}/{variant.folder}",
+            round=round_number,
+            axes=variant.axes,
+            implied={**variant.implied, **variant.configured},
+            meaning=meaning.of_variant(matrix, variant),
+            cells=cells,
+            scripts={
                 name: client.script(matrix, workloads.workload(matrix, name).script, labels["engine"])
                 for name in sorted(used)
             },
-            "fill_pool": bool(matrix.warmup.duration or matrix.warmup.events),
-            "mutex_waits": matrix.mutex_waits,
-            "device": self.host.facts["device"],
-            "host_cpus": self.host.facts["cpu_count"],
-        }
+            fill_pool=bool(matrix.warmup.duration or matrix.warmup.events),
+            mutex_waits=matrix.mutex_waits,
+            device=self.host.facts["device"],
+            host_cpus=self.host.facts["cpu_count"],
+        )
 
-    def load(self, data: DataSet) -> Json:
+    def load(self, data: DataSet) -> Load:
         """Under glibc, with only the options that shape the files, so a bad variant spoils no other."""
         data_sets = DataSets(self.plan)
         users = [v for v in self.plan.variants if data in (data_sets.of(v), data_sets.of(v).source)]
@@ -68,17 +72,18 @@ class Jobs:
             "large_pages": "false",
         }
         options = {**_FAST_LOAD, POOL_OPTIONS[data.engine]: f"{pool >> 20}M", **data.options}
-        job = self._job(Variant(plain, {}, {}, options), data, pinned=False)
+        setup = self._setup(Variant(plain, {}, {}, options), data, pinned=False)
         server, datadir = self._server(data.build), self._datadir(data)
         if all(rejections := [self._rejection(variant) for variant in users]):
-            job["verdict"] = {"status": "failed", "reason": rejections[0]}
-        return job | {
-            "title": f"{data.build} ({data.engine})",
-            "binaries": self.binaries(data),
-            "initialise": server.initialise_command(datadir, data.options),
-            "upgrade_from": data.source and data.source.key,
-            "upgrade": server.upgrade_command(self.host.socket),
-        }
+            setup = replace(setup, verdict=Verdict("failed", str(rejections[0])))
+        return Load(
+            **vars(setup),
+            title=f"{data.build} ({data.engine})",
+            binaries=self.binaries(data),
+            initialise=server.initialise_command(datadir, data.options),
+            upgrade_from=data.source.key if data.source else None,
+            upgrade=server.upgrade_command(self.host.socket),
+        )
 
     def binaries(self, data: DataSet) -> list[str]:
         """A data set is loaded again when a binary that wrote it has changed."""
@@ -102,7 +107,7 @@ class Jobs:
     def _datadir(self, data: DataSet) -> str:
         return self.host.path("datasets", data.key, "work")
 
-    def _job(self, variant: Variant, data: DataSet, pinned: bool = True) -> Json:
+    def _setup(self, variant: Variant, data: DataSet, pinned: bool = True) -> Setup:
         matrix, facts, labels = self.plan.matrix, self.host.facts, variant.labels
         server, allocator = self._server(labels["build"]), self._allocator(labels.get("allocator"))
         settings = my_cnf.settings(self.plan, self.host, variant, self._datadir(data))
@@ -115,40 +120,31 @@ class Jobs:
             impossible = impossible or str(error)
         verdict = None
         if reason := impossible or allocator["problem"] or self._rejection(variant):
-            verdict = {"status": "skipped" if impossible else "failed", "reason": reason}
+            verdict = Verdict("skipped" if impossible else "failed", reason)
         large_pages = labels["large_pages"] == "true"
-        wants_pages = large_pages and not verdict
-        return {
-            "lease": self.lease,
-            "verdict": verdict,
-            "huge_pages": (
-                wants_pages
-                and sizing.huge_pages(variant, server.flavor, facts["cpu_count"], facts["hugepage_bytes"])
-            )
-            or 0,
-            "server": {
-                "build": {
-                    key: value for key, value in server.installed.items() if key not in _NOT_FOR_THE_RUNNER
-                },
-                "allocator": allocator,
-                "my_cnf": self.host.path("conf", f"{self.lease}.cnf"),
-                "options": settings.options,
-                "expected": settings.expected,
-                "engine": labels["engine"],
-                "settling": server.settling,
-                "cpus": server_cpus,
-                "large_pages": large_pages,
-                "thread_pool": labels["thread_pool_size"] != "off",
-                "answer_seconds": matrix.grace,
-                "start_seconds": 600 + matrix.grace,
-            },
-            "client": client.connection(matrix, self.host, client_cpus),
-            "dataset": self._dataset(data),
-        }
+        pages = 0
+        if large_pages and not verdict and (page_bytes := facts["hugepage_bytes"]):
+            pages = sizing.huge_pages(variant, server.flavor, facts["cpu_count"], page_bytes)
+        instance = Instance(
+            build=server.files,
+            allocator=allocator,
+            my_cnf=self.host.path("conf", f"{self.lock_id}.cnf"),
+            options=settings.options,
+            expected=settings.expected,
+            engine=labels["engine"],
+            settling=server.settling,
+            cpus=server_cpus,
+            large_pages=large_pages,
+            thread_pool=labels["thread_pool_size"] != "off",
+            answer_seconds=matrix.grace,
+            start_seconds=600 + matrix.grace,
+        )
+        connection = client.connection(matrix, self.host, instance.endpoint, client_cpus)
+        return Setup(self.lock_id, verdict, pages, instance, connection, self._dataset(data))
 
-    def _allocator(self, name: str | None) -> Json:
+    def _allocator(self, name: str | None) -> Allocator:
         if name is None:
-            return {"library": "glibc", "env": {}, "path": None, "sha256": None, "problem": None}
+            return glibc()
         asked = self.plan.matrix.allocator(name)
         return {"library": asked.library, "env": asked.env, **self.host.allocators[name]}
 
@@ -173,7 +169,7 @@ class Jobs:
             return "the host's kernel has no huge pages"
         return None
 
-    def _dataset(self, data: DataSet) -> Json:
+    def _dataset(self, data: DataSet) -> job.DataSet:
         matrix = self.plan.matrix
         known_size = all(schema.size_bytes for schema in data.schemas)
         load_seconds = (
@@ -183,53 +179,51 @@ class Jobs:
             600 + data.table_bytes / _SLOWEST_SCAN_BYTES_PER_SECOND if known_size else _OWN_LOAD_SECONDS
         )
         schemas = [
-            {
-                "name": schema.name,
-                "rows": schema.rows,
-                "script": client.script(matrix, schema.script, data.engine),
-                "arguments": [
+            Schema(
+                name=schema.name,
+                rows=schema.rows,
+                script=client.script(matrix, schema.script, data.engine),
+                arguments=[
                     f"--mysql-db={schema.name}",
                     f"--threads={min(schema.load_threads, self.host.facts['cpu_count'])}",
                     "--rand-seed=1",
                     "prepare",
                 ],
-            }
+            )
             for schema in data.schemas
         ]
-        return {
-            "key": data.key,
-            "schemas": schemas,
+        return job.DataSet(
+            key=data.key,
+            schemas=schemas,
             # For a user's `prepare` that can use several, as many as the built-in data gets.
-            "parallel_threads": min(matrix.dataset.tables, self.host.facts["cpu_count"]),
-            "load_seconds": load_seconds + matrix.grace,
-            "scan_seconds": scan_seconds + matrix.grace,
-            "settle_seconds": matrix.grace + min(1200, data.table_bytes / 2**26),
-        }
+            parallel_threads=min(matrix.dataset.tables, self.host.facts["cpu_count"]),
+            load_seconds=load_seconds + matrix.grace,
+            scan_seconds=scan_seconds + matrix.grace,
+            settle_seconds=matrix.grace + min(1200, data.table_bytes / 2**26),
+        )
 
-    def _cell(self, name: str, threads: str, round_number: int) -> Json:
+    def _cell(self, name: str, threads: str, round_number: int) -> Cell:
         matrix, warmup = self.plan.matrix, self.plan.matrix.warmup
         workload = workloads.workload(matrix, name)
         # Warming up with delete or insert would change the table that they are measured on.
         spoils_table = workload.changes_row_count and name not in matrix.workloads
         warming = workloads.workload(matrix, "point-query") if spoils_table else workload
 
-        def run(what: Workload, phase: str, seconds: int, events: int) -> Json | None:
+        def run(what: Workload, phase: str, seconds: int, events: int) -> Run:
             seed = [round_number, name, threads, phase]
-            return (
-                client.run(matrix, self.host, what, int(threads), seconds, events, seed)
-                if seconds or events
-                else None
-            )
+            return client.run(matrix, self.host, what, int(threads), seconds, events, seed)
 
-        profile_seconds = min(matrix.seconds or 10, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0
-        return {
-            "axes": {"workload": name, "threads": threads},
-            "folder": f"{slug(name)}_{threads}",
-            "meaning": meaning.of_workload(matrix, name),
-            "schema": workload.schema,
-            "writes": workload.writes,
-            "changes_row_count": workload.changes_row_count,
-            "warmup": run(warming, "warmup", warmup.duration, warmup.events),
-            "run": run(workload, "run", matrix.seconds, matrix.events or 0),
-            "profile": run(workload, "profile", profile_seconds, 0),
-        }
+        profile_seconds = min(matrix.seconds or 10, client.LONGEST_PROFILE_SECONDS)
+        return Cell(
+            axes={"workload": name, "threads": threads},
+            folder=f"{slug(name)}_{threads}",
+            meaning=meaning.of_workload(matrix, name),
+            schema=workload.schema,
+            writes=workload.writes,
+            changes_row_count=workload.changes_row_count,
+            warmup=run(warming, "warmup", warmup.duration, warmup.events)
+            if warmup.duration or warmup.events
+            else None,
+            run=run(workload, "run", matrix.seconds, matrix.events or 0),
+            profile=run(workload, "profile", profile_seconds, 0) if matrix.profile else None,
+        )

@@ -3,11 +3,12 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from benchlab.catalog.servers import Server
 from benchlab.core.option_names import CUMULATIVE, variable_name
 from benchlab.core.options import Options, by_variable, lines
-from benchlab.host.lab import Json
+from benchlab.host.instance import ExpectedOption
 from benchlab.host.runner.mutex_waits import SERVER_OPTIONS as MUTEX_OPTIONS
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.plan import sizing, smoke
@@ -21,7 +22,7 @@ _PROVEN_OTHERWISE = re.compile(r"ssl\w*|tls_version|mysqlx|plugin_load\w*|rocksd
 @dataclass(frozen=True)
 class Settings:
     options: Options
-    expected: list[Json]
+    expected: list[ExpectedOption]
 
 
 def cnf_value(value: str) -> str:
@@ -31,24 +32,33 @@ def cnf_value(value: str) -> str:
     )
 
 
-def _places(plan: Plan, host: Host, server: Server, datadir: str) -> Options:
-    build = server.installed
-    places: Options = {
+def places(server: Server, folder: str, datadir: str) -> Options:
+    """Where an instance keeps its files. `folder` is benchlab_root, or the instance's own."""
+    build, run = server.installed, PurePosixPath(folder, "run")
+    paths = {
         "basedir": build["basedir"],
         "plugin_dir": build["plugin_dir"],
         "lc_messages_dir": build["messages_dir"],
         "datadir": datadir,
-        "socket": host.socket,
-        "pid_file": host.path("run", "mysqld.pid"),
+        "socket": run / "mysqld.sock",
+        "pid_file": run / "mysqld.pid",
         # A packaged build's default is a folder that need not exist here.
-        "secure_file_priv": host.path("run"),
+        "secure_file_priv": run,
         # /tmp may be another disk than the one that is measured, or memory.
-        "tmpdir": host.path("run", "tmp"),
+        "tmpdir": run / "tmp",
     }
-    places = {name: value for name, value in places.items() if value}
+    return {name: str(path) for name, path in paths.items() if path}
+
+
+def expect(server: Server, name: str, value: str | None, least: int | None = None) -> ExpectedOption:
+    name = server.spelled_out(name)
+    return ExpectedOption(name, value, least, server.lists(name))
+
+
+def _network(plan: Plan, host: Host) -> Options:
     if plan.matrix.client.connection == "tcp":
-        return {**places, "bind_address": "127.0.0.1", "port": str(host.port)}
-    return {**places, "skip_networking": None}
+        return {"bind_address": "127.0.0.1", "port": str(host.port)}
+    return {"skip_networking": None}
 
 
 def _tls(plan: Plan, host: Host, server: Server) -> Options:
@@ -100,13 +110,10 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
         written = options.pop(name)
         options[name] = list(values) if len(values) > 1 else written
     expected = [
-        {
-            "name": server.spelled_out(name),
-            "value": value,
-            "least": limits[name].least if name in limits and name not in given else None,
-            "listed_in_help": server.lists(server.spelled_out(name)),
-        }
+        expect(server, name, value, limits[name].least if name in limits and name not in given else None)
         for name, value in lines(options)
         if (variable_name(name), value) in own or not _PROVEN_OTHERWISE.fullmatch(variable_name(name))
     ]
-    return Settings(merge_options(_places(plan, host, server, datadir), options), expected)
+    return Settings(
+        merge_options(places(server, host.root, datadir), _network(plan, host), options), expected
+    )

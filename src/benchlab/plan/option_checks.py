@@ -1,23 +1,11 @@
 """Which of a variant's options its build may reject, and how to ask the build without any data."""
 
 from collections.abc import Container
-from dataclasses import dataclass
 
 from benchlab.catalog.servers import Server
-from benchlab.core.names import digest
 from benchlab.core.option_names import PLUGIN_LISTS, variable_name
 from benchlab.core.options import Options, lines
-
-
-@dataclass(frozen=True)
-class OptionCheck:
-    command: list[str]
-    options: list[str]  # each is tried on its own
-    library_path: str | None
-
-    @property
-    def key(self) -> str:
-        return digest([self.command, self.options])
+from benchlab.host.questions import OptionCheck
 
 
 def option_check(server: Server, options: Options, of_the_user: Container[str]) -> OptionCheck | None:

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from benchlab.core import records
 from benchlab.core.plain_errors import plain
+from benchlab.host.evidence import CellResult, Evidence
+from benchlab.host.job import Cell, Start
 from benchlab.host.lab import Json
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
@@ -34,16 +37,32 @@ def load(path: Path) -> Json:
         raise DamagedFileError(path, error) from error
 
 
+def load_start(attempt: Path) -> Start:
+    file = attempt / "job.json"
+    try:
+        return records.parse(Start, load(file))
+    except DAMAGE as error:
+        raise DamagedFileError(file, cause_of(error)) from error
+
+
+def cause_of(error: Exception) -> str:
+    return f"it lacks {error}" if isinstance(error, KeyError) else plain(error)
+
+
+def _load_result(folder: Path) -> CellResult:
+    return cast(CellResult, load(folder / "result.json"))
+
+
 def _last_run(folder: Path) -> SysbenchRun | None:
     log = folder / "sysbench.log"
     runs = parse_runs(log.read_text(encoding="utf-8", errors="replace")) if log.exists() else []
     return runs[-1] if runs else None
 
 
-def _proof(job: Json, result: Json) -> list[Check]:
+def _proof(start: Start, result: CellResult) -> list[Check]:
     """The proof after measuring; or the one before, if that is all there is."""
     evidence = result.get("after") or result.get("before")
-    return checks(job, evidence) if evidence else []
+    return checks(start, evidence) if evidence else []
 
 
 @dataclass(frozen=True)
@@ -82,7 +101,7 @@ class _Files(Details):
         return profile.top_symbols(self.folded_stacks())
 
     def proof(self) -> list[Mapping[str, Any]]:
-        return list(_proof(load(self.folder.parents[1] / "job.json"), load(self.folder / "result.json")))
+        return list(_proof(load_start(self.folder.parents[1]), _load_result(self.folder)))
 
     def status_changes(self) -> dict[str, int]:
         return dict(self._json(self.folder / "result.json").get("status_changes", {}))
@@ -95,8 +114,8 @@ class _Files(Details):
         return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
 
 
-def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
-    result = load(folder / "result.json")
+def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
+    result = _load_result(folder)
     evidence = result.get("after") or result.get("before")
     usage = (
         Usage(load(folder / "samples.json"))
@@ -104,60 +123,60 @@ def judge(host: str, job: Json, cell: Json, folder: Path) -> Measurement:
         else None
     )
     metrics = usage.memory_metrics() if usage else {}
-    proof = _proof(job, result)
+    proof = _proof(start, result)
     status, reason, run = _status(cell, result, proof, folder)
     found: list[MeasurementWarning] = []
     if status is Status.OK and run and usage:
-        pool = int(evidence["variables"][POOL_OPTIONS[job["server"]["engine"]]])  # type: ignore[index]
+        pool = int(result["after"]["variables"][POOL_OPTIONS[start.server.engine]])
         stacks = _Files(folder).folded_stacks()
-        metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(job, stacks)
+        metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
-        client_cpus = len(job["client"]["cpus"] or ()) or job["host_cpus"]
-        threads, seconds = int(cell["axes"]["threads"]), cell["run"]["seconds"]
-        rate = int(job["meaning"].get("client.rate", 0))
+        client_cpus = len(start.client.cpus or ()) or start.host_cpus
+        threads, seconds = int(cell.axes["threads"]), cell.run.seconds
+        rate = int(start.meaning.get("client.rate", 0))
         found += log_warnings.of_run(run, seconds, rate)
-        is_own_flat_out = bool(cell["meaning"] and seconds and not rate)
+        is_own_flat_out = bool(cell.meaning and seconds and not rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
-        found += warnings.of_host(usage, threads, client_cpus, job["host_cpus"])
+        found += warnings.of_host(usage, threads, client_cpus, start.host_cpus)
         found += [*warnings.of_runner(result), *warnings.of_proof(proof), *warnings.of_profile(stacks)]
         found += warnings.of_redo(run, result)
-        found += warnings.of_engines(job["server"]["engine"], result["after"]["engines"])
-        if cell["axes"]["workload"] == "delete" and not cell["meaning"]:
+        found += warnings.of_engines(start.server.engine, result["after"]["engines"])
+        if cell.axes["workload"] == "delete" and not cell.meaning:
             found += warnings.of_deletes(run, result["status_changes"])
     return Measurement(
         host=host,
-        round=job["round"],
-        cell={**job["axes"], **cell["axes"]},
+        round=start.round,
+        cell={**start.axes, **cell.axes},
         status=status,
         reason=plain(reason),
-        implied=job["implied"],
-        meaning=job["meaning"] | cell["meaning"] if cell["meaning"] else job["meaning"],
+        implied=start.implied,
+        meaning=start.meaning | cell.meaning if cell.meaning else start.meaning,
         metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
-        notes=_notes(job, result, evidence),
+        notes=_notes(start, result, evidence),
         warnings=tuple(found),
         began=result.get("began"),
         retake=result.get("retake", False),
-        earlier_writes=_earlier_writes(job, cell, result),
+        earlier_writes=_earlier_writes(start, cell, result),
         memory_by_node={int(node): size for node, size in result.get("memory_by_node", {}).items()},
         details=_Files(folder),
     )
 
 
-def _earlier_writes(job: Json, cell: Json, result: Json) -> tuple[tuple[str, str], ...]:
+def _earlier_writes(start: Start, cell: Cell, result: CellResult) -> tuple[tuple[str, str], ...]:
     """Where the runner did not record them, they follow from the cells before it in the attempt."""
     if "earlier_writes" in result:
         return tuple((workload, threads) for workload, threads in result["earlier_writes"])
     writers: list[tuple[str, str]] = []
-    for earlier in takewhile(lambda other: other["folder"] != cell["folder"], job["cells"]):
-        if earlier["changes_row_count"]:
+    for earlier in takewhile(lambda other: other.folder != cell.folder, start.cells):
+        if earlier.changes_row_count:
             writers.clear()
-        elif earlier["writes"]:
-            writers.append((earlier["axes"]["workload"], earlier["axes"]["threads"]))
+        elif earlier.writes:
+            writers.append((earlier.axes["workload"], earlier.axes["threads"]))
     return tuple(writers)
 
 
 def _status(
-    cell: Json, result: Json, proof: list[Check], folder: Path
+    cell: Cell, result: CellResult, proof: list[Check], folder: Path
 ) -> tuple[Status, str, SysbenchRun | None]:
     if "status" in result:
         return Status(result["status"]), result["reason"], None
@@ -186,9 +205,9 @@ def _status(
     return Status.OK, "", run
 
 
-def _unlike_the_plan(run: SysbenchRun, cell: Json) -> str | None:
+def _unlike_the_plan(run: SysbenchRun, cell: Cell) -> str | None:
     """A script can end its run early, and sysbench then prints an ordinary summary."""
-    threads, seconds, events = int(cell["axes"]["threads"]), cell["run"]["seconds"], cell["run"]["events"]
+    threads, seconds, events = int(cell.axes["threads"]), cell.run.seconds, cell.run.events
     if run.threads != threads:
         return f"sysbench ran {run.threads} threads, not {threads}"
     if (run.seconds or 0) < _LEAST_SHARE_OF_PLAN * seconds:
@@ -198,23 +217,23 @@ def _unlike_the_plan(run: SysbenchRun, cell: Json) -> str | None:
     return None
 
 
-def _allocator_share(job: Json, stacks: dict[str, int]) -> dict[str, float]:
-    share = profile.allocator_share(stacks, job["server"]["allocator"]["path"]) if stacks else None
+def _allocator_share(start: Start, stacks: dict[str, int]) -> dict[str, float]:
+    share = profile.allocator_share(stacks, start.server.allocator["path"]) if stacks else None
     return {} if share is None else {"allocator_cpu_share": share}
 
 
-def _notes(job: Json, result: Json, evidence: Json | None) -> dict[str, str]:
+def _notes(start: Start, result: CellResult, evidence: Evidence | None) -> dict[str, str]:
     notes = {
-        "server_version": evidence["variables"]["version"] if evidence else job["server"]["build"]["version"],
-        "sysbench_version": job["client"]["version"],
-        "distribution": job["meaning"]["dataset.distribution"],
+        "server_version": evidence["variables"]["version"] if evidence else start.server.build["version"],
+        "sysbench_version": start.client.version,
+        "distribution": start.meaning["dataset.distribution"],
         "thp": result.get("thp"),
-        "server_sha256": job["server"]["build"]["sha256"],
-        "allocator_sha256": job["server"]["allocator"]["sha256"],
+        "server_sha256": start.server.build["sha256"],
+        "allocator_sha256": start.server.allocator["sha256"],
     }
     if evidence:
-        allocator, loaded = job["server"]["allocator"], allocator_loaded(evidence)
+        allocator, loaded = start.server.allocator, allocator_loaded(evidence)
         notes |= {"allocator_loaded": loaded, "tls_cipher": evidence["tls_cipher"]}
         if loaded == (allocator["path"] or "glibc"):
-            notes["allocator_version"] = allocator["version"]
+            notes["allocator_version"] = allocator.get("version")
     return {name: note for name, note in notes.items() if note}

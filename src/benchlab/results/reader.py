@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
-from benchlab.core.plain_errors import plain
-from benchlab.host.lab import Json
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
-from benchlab.results.judge import DAMAGE, DamagedFileError, judge, load
+from benchlab.results.judge import DAMAGE, DamagedFileError, cause_of, judge, load, load_start
 from benchlab.results.model import Measurement, Study
 
 
@@ -52,35 +50,24 @@ def read_attempt(
     host: str, attempt: Path, problems: list[str], only: set[str] | None = None
 ) -> list[Measurement]:
     try:
-        job, cells = _job_and_cells(attempt)
+        start = load_start(attempt)
     except DamagedFileError as error:
         problems.append(str(error))
         return []
     measurements = []
-    for cell in (cell for cell in cells if only is None or cell["folder"] in only):
-        folder = attempt / "cells" / cell["folder"]
+    for cell in start.cells:
+        folder = attempt / "cells" / cell.folder
+        if not folder.is_dir() or (only is not None and cell.folder not in only):
+            continue
         try:
-            measurements.append(judge(host, job, cell, folder))
+            measurements.append(judge(host, start, cell, folder))
         except DamagedFileError as error:
             problems.append(str(error))
         except DAMAGE as error:
-            problems.append(str(DamagedFileError(folder, _cause(error))))
+            problems.append(str(DamagedFileError(folder, cause_of(error))))
     if measurements and (attempt / "variables.json").exists():
         try:
             load(attempt / "variables.json")
         except DamagedFileError as error:
             problems.append(str(error))
     return measurements
-
-
-def _job_and_cells(attempt: Path) -> tuple[Json, list[Json]]:
-    """The job, and those of its cells that the attempt got to."""
-    job = load(attempt / "job.json")
-    try:
-        return job, [cell for cell in job["cells"] if (attempt / "cells" / cell["folder"]).is_dir()]
-    except DAMAGE as error:
-        raise DamagedFileError(attempt / "job.json", _cause(error)) from error
-
-
-def _cause(error: Exception) -> str:
-    return f"it lacks {error}" if isinstance(error, KeyError) else plain(error)

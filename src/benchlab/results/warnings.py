@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from benchlab.core.units import rough_size
-from benchlab.host.lab import Json
+from benchlab.host.evidence import CellResult
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.options import PASSED_OVER
 from benchlab.matrix.axes import ENGINES
@@ -47,7 +47,7 @@ def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Ite
         )
 
 
-def of_runner(result: Json) -> Iterator[MeasurementWarning]:
+def of_runner(result: CellResult) -> Iterator[MeasurementWarning]:
     settled = result.get("settled")
     if settled and not settled["settled"]:
         yield MeasurementWarning(
@@ -94,7 +94,7 @@ def of_profile(stacks: dict[str, int]) -> Iterator[MeasurementWarning]:
         )
 
 
-def of_redo(run: SysbenchRun, result: Json) -> Iterator[MeasurementWarning]:
+def of_redo(run: SysbenchRun, result: CellResult) -> Iterator[MeasurementWarning]:
     """Each time that the redo log comes round, InnoDB must first flush the pages that it covers."""
     capacity, counted = result.get("redo_bytes"), result["status_changes"]
     written = next((counted[name] for name in _REDO_COUNTERS if name in counted), 0)
@@ -109,7 +109,7 @@ def of_redo(run: SysbenchRun, result: Json) -> Iterator[MeasurementWarning]:
             )
 
 
-def of_deletes(run: SysbenchRun, status_changes: Json) -> Iterator[MeasurementWarning]:
+def of_deletes(run: SysbenchRun, status_changes: dict[str, int]) -> Iterator[MeasurementWarning]:
     """sysbench counts a delete that finds no row like any other, and those are far cheaper."""
     missed = 1 - status_changes.get("Handler_delete", 0) / (run.events or 1)
     if missed > _MISSED_SHARE:

@@ -1,14 +1,16 @@
 """Settles, before any data is loaded, what only the host's own sysbench and mysqld can tell."""
 
+import json
 from collections.abc import Container
 from dataclasses import asdict
 
+from benchlab.host.generator import Endpoint
 from benchlab.host.lab import Json
+from benchlab.host.questions import OptionCheck, Questions
 from benchlab.host.runner.scripts import Description
 from benchlab.matrix.schema import Matrix, OwnWorkload
 from benchlab.plan import capacity, client, workloads
 from benchlab.plan.jobs import Jobs
-from benchlab.plan.option_checks import OptionCheck
 from benchlab.plan.variants import Plan
 from benchlab.results.model import Status
 from benchlab.results.reader import read_study
@@ -30,11 +32,11 @@ def questions(study: Json, host: Json) -> Json:
         name: client.script(plan.matrix, workloads.workload(plan.matrix, name).script, "innodb")
         for name in workloads.undecided(plan)
     }
-    checks = {check.key: asdict(check) for check in _option_checks(plan, host).values()}
-    connection = client.connection(plan.matrix, host_of(host), None)
+    checks = {check.key: check for check in _option_checks(plan, host).values()}
+    connection = client.connection(plan.matrix, host_of(host), Endpoint(host_of(host).socket), None)
     return {
         "must_ask": bool(scripts or checks),
-        "arguments": {"client": connection, "scripts": scripts, "option_checks": checks},
+        "arguments": json.dumps(asdict(Questions(connection, scripts, checks))),
     }
 
 

@@ -44,7 +44,7 @@ def start_job(study: Json, host: Json, start: Json) -> Json:
     plan = plan_of(study)
     variant = replace(plan.variants[start["variant"]], clients=tuple(map(tuple, start["clients"])))
     job = Jobs(plan, host_of(host), study["lease"]["id"]).start(variant, start["round"])
-    return {**for_roles(job), "starting": {"title": job["title"], **start["progress"]}}
+    return {**for_roles(job), "starting": {"title": job.title, **start["progress"]}}
 
 
 def file_results(study: Json, host: str, archive: str) -> Json:

@@ -5,24 +5,36 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from ..lab import Json
+from ..evidence import Evidence
+from ..generator import Schema
+from ..instance import Allocator, Instance
+from ..job import Setup
 from . import options, server_words
 from .check import Check, check
 
 _THREAD_POOL_MODES = ("pool-of-threads", "loaded-dynamically")
 
 
-def checks(job: Json, evidence: Json) -> list[Check]:
-    server = job["server"]
+def checks(setup: Setup, evidence: Evidence) -> list[Check]:
+    of_workload = [
+        *_engines(setup.server.engine, setup.dataset.schemas, evidence),
+        _tls(setup.client.tls, evidence),
+    ]
+    return [*_process(setup.server, evidence), *of_workload, *options.checks(setup.server.expected, evidence)]
+
+
+def of_instance(instance: Instance, evidence: Evidence) -> list[Check]:
+    """For a server that runs no workload of the lab's."""
+    return [*_process(instance, evidence), *options.checks(instance.expected, evidence)]
+
+
+def _process(instance: Instance, evidence: Evidence) -> list[Check]:
     return [
-        _allocator(server["allocator"], evidence),
-        *_environment(server["allocator"]["env"], evidence),
-        _large_pages(server["large_pages"], evidence),
-        _thread_pool(server["thread_pool"], evidence),
-        *_affinity(server["cpus"], evidence),
-        *_engines(server["engine"], job["dataset"]["schemas"], evidence),
-        _tls(job["client"]["tls"], evidence),
-        *options.checks(server["expected"], evidence),
+        _allocator(instance.allocator, evidence),
+        *_environment(instance.allocator["env"], evidence),
+        _large_pages(instance.large_pages, evidence),
+        _thread_pool(instance.thread_pool, evidence),
+        *_affinity(instance.cpus, evidence),
     ]
 
 
@@ -36,11 +48,11 @@ def mismatches(all_checks: list[Check]) -> str:
     )
 
 
-def allocator_loaded(evidence: Json) -> str:
+def allocator_loaded(evidence: Evidence) -> str:
     return " and ".join(evidence["allocators"]) or "glibc"
 
 
-def _allocator(asked: Json, evidence: Json) -> Check:
+def _allocator(asked: Allocator, evidence: Evidence) -> Check:
     # By file: the libraries mapped in mysqld that define malloc, with the family of each.
     mapped, library, path = evidence["allocators"], asked["library"], asked["path"]
     holds = mapped == ({path: library} if path else {})
@@ -61,7 +73,7 @@ def _allocator(asked: Json, evidence: Json) -> Check:
     )
 
 
-def _environment(asked: dict[str, str], evidence: Json) -> Iterator[Check]:
+def _environment(asked: dict[str, str], evidence: Evidence) -> Iterator[Check]:
     rejection = server_words.find(evidence["complaints"], server_words.ALLOCATOR_REJECTION)
     for name, value in asked.items():
         got = evidence["environment"].get(name)
@@ -75,7 +87,7 @@ def _environment(asked: dict[str, str], evidence: Json) -> Iterator[Check]:
         )
 
 
-def _large_pages(asked: bool, evidence: Json) -> Check:
+def _large_pages(asked: bool, evidence: Evidence) -> Check:
     variables, touched = evidence["variables"], evidence["huge_bytes_touched"]
     if not asked:
         on = variables.get("large_pages") == "ON"
@@ -90,7 +102,7 @@ def _large_pages(asked: bool, evidence: Json) -> Check:
     return check("large pages", f"the {pool >> 20} MiB pool", got, holds, fallback)
 
 
-def _thread_pool(asked: bool, evidence: Json) -> Check:
+def _thread_pool(asked: bool, evidence: Evidence) -> Check:
     mode, threads = evidence["variables"]["thread_handling"], evidence["thread_pool_threads"]
     # Oracle's pool has no status counter.
     active = mode in _THREAD_POOL_MODES and threads != 0
@@ -102,14 +114,14 @@ def _cpu_list(cpus: list[int]) -> str:
     return ",".join(map(str, cpus))
 
 
-def _affinity(asked: list[int] | None, evidence: Json) -> Iterator[Check]:
+def _affinity(asked: list[int] | None, evidence: Evidence) -> Iterator[Check]:
     if asked:
         # A server may pin some threads more narrowly, but none may leave the set.
         got = evidence["cpus"]
         yield check("CPU affinity", _cpu_list(asked), _cpu_list(got), sorted(asked) == got)
 
 
-def _engines(asked: str, schemas: list[Json], evidence: Json) -> Iterator[Check]:
+def _engines(asked: str, schemas: list[Schema], evidence: Evidence) -> Iterator[Check]:
     """The lab's own tables must all have the engine. A user's schema may mix others in."""
     if not evidence["engines"]:
         yield check("table engine", asked, "no tables", False)
@@ -117,15 +129,15 @@ def _engines(asked: str, schemas: list[Json], evidence: Json) -> Iterator[Check]
         tables = Counter(
             str(engine).lower()
             for table, engine in evidence["engines"].items()
-            if table.startswith(f"{schema['name']}.")
+            if table.startswith(f"{schema.name}.")
         )
         if len(tables) == 1:
             yield check("table engine", asked, next(iter(tables)), asked in tables)
         elif tables:
             got = ", ".join(f"{engine} in {count}" for engine, count in sorted(tables.items()))
-            yield check("table engine", asked, f"{got} of the tables", asked in tables and not schema["rows"])
+            yield check("table engine", asked, f"{got} of the tables", asked in tables and not schema.rows)
 
 
-def _tls(asked: bool, evidence: Json) -> Check:
+def _tls(asked: bool, evidence: Evidence) -> Check:
     cipher = evidence["tls_cipher"]
     return check("TLS", "on" if asked else "off", cipher or "off", bool(cipher) == asked)

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ...core.option_names import CUMULATIVE, PLUGIN_LISTS, is_negated, variable_name
-from ..lab import Json
+from ..evidence import Evidence
+from ..instance import ExpectedOption
 from . import option_values, server_words
 from .check import Check, check
 
@@ -28,42 +29,40 @@ def variables_for(option: str) -> list[str]:
     return [re.sub("^loose_", "", option), base, _RENAMED.get(base, base)]
 
 
-def checks(expected: list[Json], evidence: Json) -> Iterator[Check]:
+def checks(expected: list[ExpectedOption], evidence: Evidence) -> Iterator[Check]:
     """Evidence from format 1's first release lacks `plugins`, and what is read along with them."""
-    turned_off = {variable_name(option["name"]) for option in expected if not _is_on(option)}
+    turned_off = {variable_name(option.name) for option in expected if not _is_on(option)}
     for option in expected:
-        base = variable_name(option["name"])
+        base = variable_name(option.name)
         if "plugins" not in evidence:
             yield _by_variable(option, evidence)
         elif base in PLUGIN_LISTS:
-            entries = filter(None, re.split("[;:]", option["value"] or ""))
-            yield from (_plugin_loaded(option["name"], entry, evidence, turned_off) for entry in entries)
+            entries = filter(None, re.split("[;:]", option.value or ""))
+            yield from (_plugin_loaded(option.name, entry, evidence, turned_off) for entry in entries)
         elif base == INSTRUMENT or base.startswith(CONSUMER):
             yield _performance_schema(option, evidence, turned_off)
         else:
             yield _by_variable(option, evidence)
 
 
-def _is_on(option: Json) -> bool:
-    return (str(option["value"]).upper() in _OFF) == is_negated(option["name"])
+def _is_on(option: ExpectedOption) -> bool:
+    return (str(option.value).upper() in _OFF) == is_negated(option.name)
 
 
-def _shown(option: Json) -> str:
-    return "ON" if option["value"] is None else str(option["value"])
+def _shown(option: ExpectedOption) -> str:
+    return "ON" if option.value is None else str(option.value)
 
 
-def _by_variable(option: Json, evidence: Json) -> Check:
-    name, asked, variables = option["name"], option["value"], evidence["variables"]
+def _by_variable(option: ExpectedOption, evidence: Evidence) -> Check:
+    name, asked, variables = option.name, option.value, evidence["variables"]
     variable = next((candidate for candidate in variables_for(name) if candidate in variables), None)
     if variable is None:
         return _without_variable(option, evidence)
     if words := server_words.ignored(evidence["complaints"], variable_name(name)):
         return check(name, _shown(option), "no effect", False, words)
     got = variables[variable]
-    if option["least"] is not None:
-        return check(
-            name, f"at least {option['least']}", got, int(got) >= option["least"], "sized by the lab"
-        )
+    if option.least is not None:
+        return check(name, f"at least {option.least}", got, int(got) >= option.least, "sized by the lab")
     if is_negated(name) and not is_negated(variable):
         asked = "ON" if _is_on(option) else "OFF"
         return check(variable, asked, got, option_values.compare(variable, asked, variables)[0])
@@ -75,14 +74,14 @@ def _by_variable(option: Json, evidence: Json) -> Check:
     return check(name, asked, got, holds, note if holds else "")
 
 
-def _without_variable(option: Json, evidence: Json) -> Check:
-    name, base, complaints = option["name"], variable_name(option["name"]), evidence["complaints"]
+def _without_variable(option: ExpectedOption, evidence: Evidence) -> Check:
+    name, base, complaints = option.name, variable_name(option.name), evidence["complaints"]
     plugin = evidence.get("plugins", {}).get(base.removeprefix("plugin_"))
     if plugin:
         is_active = plugin["status"] == "ACTIVE"
         return check(name, _shown(option), f"the plugin is {plugin['status']}", is_active == _is_on(option))
     words = server_words.unknown(complaints, name.removeprefix("loose_"))
-    if option["listed_in_help"] and not words:
+    if option.listed_in_help and not words:
         if words := server_words.ignored(complaints, base):
             return check(name, _shown(option), "no effect", False, words)
         return check(
@@ -93,7 +92,7 @@ def _without_variable(option: Json, evidence: Json) -> Check:
     return check(name, _shown(option), "no such variable", False, words)
 
 
-def _plugin_loaded(option: str, entry: str, evidence: Json, turned_off: set[str]) -> Check:
+def _plugin_loaded(option: str, entry: str, evidence: Evidence, turned_off: set[str]) -> Check:
     """`entry` is LIBRARY or PLUGIN=LIBRARY. A plugin that fails to start is not listed at all."""
     only, _, library = (part.strip() for part in entry.rpartition("="))
     stem = library.removesuffix(".so")
@@ -111,8 +110,8 @@ def _plugin_loaded(option: str, entry: str, evidence: Json, turned_off: set[str]
     return check(option, entry, got, holds, "" if holds else words or next(iter(failures), ""))
 
 
-def _performance_schema(option: Json, evidence: Json, turned_off: set[str]) -> Check:
-    name, base, asked = option["name"], variable_name(option["name"]), _shown(option)
+def _performance_schema(option: ExpectedOption, evidence: Evidence, turned_off: set[str]) -> Check:
+    name, base, asked = option.name, variable_name(option.name), _shown(option)
     if evidence["variables"].get("performance_schema") != "ON":
         by_design = "performance_schema" in turned_off or not _is_on(option) or _is_off(asked)
         note = "" if by_design else "add `performance_schema: ON`"

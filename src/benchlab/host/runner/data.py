@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from ...core.json_files import read_json, write_json
-from ..lab import Json, Lab
+from ..lab import Lab
 from . import folders
 
 
@@ -35,10 +36,16 @@ class Data:
         """By schema.table."""
         return dict(read_json(self._manifest)["rows"])
 
-    def begin_load(self, source: Data | None) -> None:
-        """Start over, with an empty working copy or another build's files."""
+    def was_written_by(self, binaries: list[str]) -> bool:
+        return bool((read_json(self._manifest) or {}).get("binaries") == binaries)
+
+    def remove(self) -> None:
         self._manifest.unlink(missing_ok=True)
         folders.remove(self.folder)
+
+    def begin_load(self, source: Data | None) -> None:
+        """Start over, with an empty working copy or another build's files."""
+        self.remove()
         self.folder.mkdir()
         if source:
             folders.mirror(self.lab, source.snapshot, self.work)
@@ -46,7 +53,7 @@ class Data:
             self.work.mkdir(mode=0o700)
         self._give_to_server()
 
-    def finish_load(self, manifest: Json) -> None:
+    def finish_load(self, manifest: Mapping[str, object]) -> None:
         folders.mirror(self.lab, self.work, self.snapshot)
         folders.sync_and_uncache(self.snapshot)
         self.mark_unchanged()

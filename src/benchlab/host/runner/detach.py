@@ -5,51 +5,66 @@ from __future__ import annotations
 import os
 import signal
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.json_files import read_json, write_json
+from ...core.outcome import Outcome
 from .. import lock, pending_results, processes
-from ..lab import HostError, Json, Lab
+from ..job import Job, Start
+from ..lab import HostError, Lab
 from .data import Data
 from .failures import DiskFullError, HaltError, is_disk_full, is_out_of_room
 from .start import run_start
 
 
-def measure(lab: Lab, job: Json, my_cnf: str) -> Json:
-    """Launch the runner, wait once, and pack what it wrote. `halt` says why the study cannot go on.
+@dataclass(frozen=True)
+class Measured:
+    archive: str | None
+    huge_pages_held: bool
+    halt: str | None  # why the study cannot go on
+
+
+def measure(lab: Lab, job: Job, my_cnfs: list[str]) -> Outcome[Measured]:
+    """Launch the runner, wait once, and pack what it wrote. There is a my.cnf for each start.
 
     When SSH is retried, the same job comes again. That call only waits and packs.
     """
+    if lab.check_mode:
+        return Outcome(Measured(None, False, None), changed=True)
+    first = job.starts[0]
     ending = lab.state / "ending.json"
     # The first call may outlive its connection, and must not repack while the retry's archive is fetched.
     with processes.lock(lab.state / "measure.lock"):
         with processes.work_lock(lab):
-            lock.require(lab, job["lease"])
-            if not any((lab.pending_results / job["lease"] / job["folder"]).glob("attempt-*/job.json")):
-                _launch(lab, job, my_cnf, ending)
+            lock.require(lab, first.lease)
+            if not any((lab.pending_results / first.lease / first.folder).glob("attempt-*/job.json")):
+                _launch(lab, job, my_cnfs, ending)
         with processes.work_lock(lab):
             ended = read_json(ending) or {
                 "halt": "the start was stopped, or its runner was killed; run the same command to go on"
             }
-            if (lock.holder(lab) or {}).get("id") == job["lease"]:
+            if (lock.holder(lab) or {}).get("id") == first.lease:
                 processes.end_children(lab)
-            return {**pending_results.pack(lab, job["lease"]), **ended, "changed": True}
+            packed = pending_results.pack(lab, first.lease)
+            return Outcome(
+                Measured(packed["archive"], packed["huge_pages_held"], ended["halt"]), changed=True
+            )
 
 
-def _launch(lab: Lab, job: Json, my_cnf: str, ending: Path) -> None:
+def _launch(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
     # The start before this one has been filed.
-    pending_results.discard(lab, job["lease"])
+    pending_results.discard(lab, job.starts[0].lease)
     if is_disk_full(lab):
         raise HostError(str(DiskFullError(lab.root)))
-    Path(job["server"]["my_cnf"]).write_text(my_cnf, encoding="utf-8")
     ending.unlink(missing_ok=True)
     if child := os.fork():
         os.waitpid(child, 0)
     else:
-        _run_as_daemon(lab, job, ending)
+        _run_as_daemon(lab, job, my_cnfs, ending)
 
 
-def _run_as_daemon(lab: Lab, job: Json, ending: Path) -> None:
+def _run_as_daemon(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
     """Never returns. Ansible removes the module's files, but every import is done by now."""
     try:
         os.setsid()
@@ -60,21 +75,23 @@ def _run_as_daemon(lab: Lab, job: Json, ending: Path) -> None:
         for stream in (0, 1, 2):
             os.dup2(os.open(os.devnull, os.O_RDWR), stream)
         with processes.working(lab):
-            write_json(ending, {"halt": _run(lab, job)})
+            halts = (_run(lab, start, my_cnf) for start, my_cnf in zip(job.starts, my_cnfs))
+            write_json(ending, {"halt": next(filter(None, halts), None)})
     finally:
         os._exit(0)
 
 
-def _run(lab: Lab, job: Json) -> str | None:
+def _run(lab: Lab, start: Start, my_cnf: str) -> str | None:
     try:
-        # `stop` removes the lease before it looks for this process.
-        lock.require(lab, job["lease"])
-        run_start(lab, job)
+        # `stop` removes the lock before it looks for this process.
+        lock.require(lab, start.lease)
+        Path(start.server.my_cnf).write_text(my_cnf, encoding="utf-8")
+        run_start(lab, start)
     except Exception as error:  # noqa: BLE001 - the control node reports it
         processes.end_children(lab)
         if is_out_of_room(error):
             # It would be restored anyway, and packing the results needs room.
-            Data(lab, job["dataset"]["key"]).drop_working_copy()
+            Data(lab, start.dataset.key).drop_working_copy()
             return str(DiskFullError(lab.root))
         return str(error) if isinstance(error, HaltError) else f"the runner failed:\n{traceback.format_exc()}"
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...core.option_names import variable_name
-from ..lab import Json
+from ...core.options import Options
 from ..proof.options import CONSUMER, INSTRUMENT
 from .server import Query
 
@@ -13,17 +13,17 @@ from .server import Query
 _ALWAYS_ON = "memory/performance_schema/"
 
 
-def observe(query: Query, options: Json) -> Json:
-    """`options` are those of my.cnf."""
+def observe(query: Query, options: Options) -> tuple[dict[str, list[int]], dict[str, str]]:
+    """The instruments and the consumers, where these options of my.cnf set any."""
     given = {variable_name(name): value for name, value in options.items()}
-    lines = given.get(INSTRUMENT) or []
-    evidence: Json = {"instruments": {}, "consumers": {}}
-    if lines:
+    instruments: dict[str, list[int]] = {}
+    consumers: dict[str, str] = {}
+    if lines := given.get(INSTRUMENT):
         rows = query("SELECT name, enabled FROM performance_schema.setup_instruments")
-        evidence["instruments"] = counts([lines] if isinstance(lines, str) else lines, dict(rows))
+        instruments = counts([lines] if isinstance(lines, str) else lines, dict(rows))
     if any(name.startswith(CONSUMER) for name in given):
-        evidence["consumers"] = dict(query("SELECT name, enabled FROM performance_schema.setup_consumers"))
-    return evidence
+        consumers = dict(query("SELECT name, enabled FROM performance_schema.setup_consumers"))
+    return instruments, consumers
 
 
 def counts(lines: list[str], instruments: dict[str, str]) -> dict[str, list[int]]:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 import tempfile
-from dataclasses import asdict
 
-from ..lab import HostError, Json, Lab
+from ...core.outcome import Outcome
+from .. import processes
+from ..generator import Script
+from ..lab import HostError, Lab
 from ..programs import attempt
+from ..questions import Answers, OptionCheck, Questions
 from .failures import MeasurementError
 from .scripts import Description
 from .sysbench import Sysbench
@@ -16,16 +19,18 @@ from .sysbench_output import MISSING_FILE
 _REJECTION = re.compile(r"unknown (variable|option) '.*'")
 
 
-def probe(lab: Lab, client: Json, scripts: dict[str, Json], option_checks: dict[str, Json]) -> Json:
-    sysbench = Sysbench(lab, client)
-    return {
-        "changed": False,
-        "scripts": {name: asdict(_describe(sysbench, script)) for name, script in scripts.items()},
-        "rejections": {key: _rejections(lab, **check) for key, check in option_checks.items()},
-    }
+def probe(lab: Lab, questions: Questions) -> Outcome[Answers]:
+    sysbench = Sysbench(lab, questions.client)
+    with processes.work_lock(lab), processes.working(lab):
+        return Outcome(
+            Answers(
+                {name: _describe(sysbench, script) for name, script in questions.scripts.items()},
+                {key: _rejections(lab, check) for key, check in questions.option_checks.items()},
+            )
+        )
 
 
-def _describe(sysbench: Sysbench, script: Json) -> Description:
+def _describe(sysbench: Sysbench, script: Script) -> Description:
     try:
         return sysbench.describe(script, "prepare")
     except MeasurementError as error:
@@ -33,14 +38,14 @@ def _describe(sysbench: Sysbench, script: Json) -> Description:
             raise
         if re.search(MISSING_FILE, str(error)) and _can_run(sysbench, script):
             raise HostError(
-                f"{script['name']} cannot be loaded for its `prepare`: {error}. "
+                f"{script.name} cannot be loaded for its `prepare`: {error}. "
                 "To run it on the sbtest tables instead, set `prepare: false`"
             ) from error
         # It has no `prepare` that could run. If it cannot be run either, its own cells will say why.
         return Description.parse("")
 
 
-def _can_run(sysbench: Sysbench, script: Json) -> bool:
+def _can_run(sysbench: Sysbench, script: Script) -> bool:
     try:
         sysbench.describe(script, "run")
     except MeasurementError:
@@ -48,13 +53,15 @@ def _can_run(sysbench: Sysbench, script: Json) -> bool:
     return True
 
 
-def _rejections(lab: Lab, command: list[str], options: list[str], library_path: str | None) -> list[str]:
+def _rejections(lab: Lab, check: OptionCheck) -> list[str]:
     """In the server's words. MySQL stops at the first, so it is asked about one at a time."""
     found = []
     # Some servers open their default datadir even for this, and it may be that of the host's own MySQL.
     with tempfile.TemporaryDirectory(dir=lab.scratch) as empty:
-        for option in options:
-            *_, errors = attempt(*command, f"--datadir={empty}", option, LD_LIBRARY_PATH=library_path or "")
+        for option in check.options:
+            *_, errors = attempt(
+                *check.command, f"--datadir={empty}", option, LD_LIBRARY_PATH=check.library_path or ""
+            )
             said = (match[0] for match in _REJECTION.finditer(errors))
             found += [words for words in said if option.lstrip("-").partition("=")[0] in words][:1]
     return found

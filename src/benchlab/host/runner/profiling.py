@@ -26,7 +26,7 @@ def recorded(server: Server, folder: Path) -> Iterator[None]:
         perf = _attach(server, data_file, log_file)
         yield
         perf.send_signal(signal.SIGINT)
-        if perf.wait(server.spec["start_seconds"]) not in (0, -signal.SIGINT):
+        if perf.wait(server.instance.start_seconds) not in (0, -signal.SIGINT):
             raise HostError(f"perf failed: {log_file.read_text(errors='replace').strip()[:600]}")
         profiler.fold(data_file, pid, folder / "stacks.folded")
     finally:
@@ -41,6 +41,6 @@ def _attach(server: Server, data_file: Path, log_file: Path) -> subprocess.Popen
         for command in profiler.record_commands(server.pid, proc.allowed_cpus(server.pid), data_file):
             data_file.unlink(missing_ok=True)
             perf = processes.spawn(lab, _ROLE, command, as_server_user=False, cwd=lab.scratch, stdout=log)
-            if profiler.attaches(perf, data_file, server.spec["answer_seconds"]):
+            if profiler.attaches(perf, data_file, server.instance.answer_seconds):
                 return perf
     raise HostError(profiler.failure(log_file.read_text(errors="replace")))

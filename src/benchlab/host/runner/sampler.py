@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
+from ..generator import Watcher
 from ..lab import Json
 from . import mutex_waits, proc
 from .server import Query
-from .sysbench import Watcher
 
 # Reading thousands of threads is slow, so it may take this share of the time and no more.
 _THREAD_SCAN_SHARE = 0.001

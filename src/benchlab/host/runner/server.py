@@ -16,7 +16,8 @@ from typing import Any
 import pymysql
 
 from .. import processes
-from ..lab import HostError, Json, Lab
+from ..instance import Instance
+from ..lab import HostError, Lab
 from . import folders
 from .error_log import ErrorLog
 from .failures import MeasurementError
@@ -48,11 +49,10 @@ def _malloc_lib(my_cnf: Path) -> str | None:
 
 
 class Server:
-    """`spec` is the `server` part of a job."""
-
-    def __init__(self, lab: Lab, spec: Json, log_file: Path) -> None:
+    def __init__(self, lab: Lab, instance: Instance, log_file: Path, password: str = "") -> None:
         self.lab = lab
-        self.spec = spec
+        self.instance = instance
+        self._password = password
         self.log = ErrorLog(log_file, whole=True)
         self._process: subprocess.Popen[bytes] | None = None
         self.is_starting = False
@@ -69,7 +69,7 @@ class Server:
 
     @property
     def environment(self) -> dict[str, str]:
-        path = self.spec["build"]["library_path"]
+        path = self.instance.build["library_path"]
         return {"TMPDIR": str(self.lab.run / TMPDIR), **({"LD_LIBRARY_PATH": path} if path else {})}
 
     def empty_tmpdir(self) -> None:
@@ -78,37 +78,57 @@ class Server:
         folder.mkdir()
         os.chown(folder, user.pw_uid, user.pw_gid)
 
-    def launch(self) -> None:
+    @property
+    def command(self) -> list[str]:
+        return [self.instance.build["mysqld"], f"--defaults-file={self.instance.my_cnf}"]
+
+    def environment_with_allocator(self) -> dict[str, str]:
+        preload = _malloc_lib(Path(self.instance.my_cnf))
+        preloading = {"LD_PRELOAD": self._without_separators(preload)} if preload else {}
+        return {**self.environment, **self.instance.allocator["env"], **preloading}
+
+    def run_tool(self, purpose: str, command: list[str]) -> None:
+        """One of the build's own programs, such as that which initialises a data folder."""
+        log = ErrorLog(self.log.path)
+        with log.path.open("ab") as file:
+            tool = processes.spawn(self.lab, "tool", command, env=self.environment, stdout=file)
+        try:
+            if tool.wait(self.instance.start_seconds):
+                raise HostError(f"could not {purpose}: {log.telling_line()}")
+        except subprocess.TimeoutExpired as error:
+            raise HostError(f"could not {purpose} within {error.timeout:.0f} s") from error
+
+    def launch(self, is_expendable: bool = True) -> None:
         self.is_starting = True
         processes.end_children(self.lab)
         for leftover in self.lab.run.glob("mysqld*"):
             leftover.unlink()
         self.empty_tmpdir()
         self.log = ErrorLog(self.log.path)
-        preload = _malloc_lib(Path(self.spec["my_cnf"]))
-        env = {**self.environment, **self.spec["allocator"]["env"]}
-        if preload:
-            env["LD_PRELOAD"] = self._without_separators(preload)
-        command = [self.spec["build"]["mysqld"], f"--defaults-file={self.spec['my_cnf']}"]
+        env = self.environment_with_allocator()
         with self.log.path.open("ab") as log:
             self._process = processes.spawn(
-                self.lab, ROLE, command, env=env, cpus=self.spec["cpus"], stdout=log
+                self.lab, ROLE, self.command, env=env, cpus=self.instance.cpus, stdout=log
             )
         # When memory runs out, the kernel must pick mysqld, not sshd or the runner.
         with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
-            Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
-        self._await_connections()
+            if is_expendable:
+                Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
+        self.await_connections()
         self.is_starting = False
 
     def _without_separators(self, library: str) -> str:
         """LD_PRELOAD splits at spaces and colons and expands $, and has no way to quote them."""
         if not set(library) & set(" :$"):
             return library
-        (self.lab.run / "mysqld-allocator.so").symlink_to(library)
-        return "./mysqld-allocator.so"
+        link = self.lab.run / "mysqld-allocator.so"
+        if not self.lab.check_mode:
+            link.unlink(missing_ok=True)
+            link.symlink_to(library)
+        return f"./{link.name}"
 
-    def _await_connections(self) -> None:
-        deadline = time.monotonic() + self.spec["start_seconds"]
+    def await_connections(self) -> None:
+        deadline = time.monotonic() + self.instance.start_seconds
         refusal = "it made no socket"
         while self.is_running:
             if self.lab.socket.exists():
@@ -118,7 +138,7 @@ class Server:
                 except pymysql.MySQLError as error:
                     refusal = str(error)
             if time.monotonic() > deadline:
-                waited = self.spec["start_seconds"]
+                waited = self.instance.start_seconds
                 raise MeasurementError("timeout", f"mysqld took no connection within {waited} s: {refusal}")
             time.sleep(0.03)
         death = self._death()
@@ -129,10 +149,11 @@ class Server:
     @contextlib.contextmanager
     def session(self, seconds: float | None = None) -> Iterator[Query]:
         """A root connection, on which each statement has `seconds` to answer."""
-        limit = seconds or self.spec["answer_seconds"]
+        limit = seconds or self.instance.answer_seconds
         connection = pymysql.connect(
             unix_socket=str(self.lab.socket),
             user="root",
+            password=self._password,
             autocommit=True,
             connect_timeout=limit,
             read_timeout=limit,
@@ -162,7 +183,7 @@ class Server:
 
     def answers(self) -> bool:
         try:
-            with self.session(min(self.spec["answer_seconds"], _SECONDS_TO_CRASH)) as query:
+            with self.session(min(self.instance.answer_seconds, _SECONDS_TO_CRASH)) as query:
                 return bool(query("SELECT 1"))
         except pymysql.MySQLError as error:
             # A code below 2000 is the server's own, such as "too many connections".

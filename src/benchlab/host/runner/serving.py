@@ -2,38 +2,65 @@
 
 from __future__ import annotations
 
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
 from ...core.json_files import read_json, write_json
+from ...core.outcome import Diff, Outcome
 from .. import lock, processes
-from ..lab import HostError, Json, Lab
+from ..job import Start
+from ..lab import HostError, Lab
+from ..programs import attempt
 from ..proof.checks import checks, mismatches
-from . import evidence
+from . import read_back
 from .data import Data
 from .failures import HaltError
+from .generators import generator_for
 from .server import Server
 from .start import FAILURES, bring_up
-from .sysbench import Sysbench
 
 
-def serve(lab: Lab, job: Json) -> Json:
-    data, serving = Data(lab, job["dataset"]["key"]), lab.state / "serving.json"
-    server = Server(lab, job["server"], lab.root / "error.log")
-    unchanged = server.is_running and read_json(serving) == job["server"]
-    if unchanged or lab.check_mode:
-        return {"changed": not unchanged}
+@dataclass(frozen=True)
+class Serving:
+    client: str | None  # a command-line client on the host
+
+
+def serve(lab: Lab, start: Start, my_cnf: str) -> Outcome[Serving]:
+    data, serving, file = Data(lab, start.dataset.key), lab.state / "serving.json", Path(start.server.my_cnf)
+    server = Server(lab, start.server, lab.root / "error.log")
+    running_with = file.read_text(encoding="utf-8") if server.is_running and file.exists() else ""
+    is_changed = running_with != my_cnf or read_json(serving) != asdict(start.server)
+    outcome = Outcome(
+        Serving(_find_client(start.server.build["basedir"])), is_changed, diff=Diff(running_with, my_cnf)
+    )
+    if lab.check_mode or not is_changed:
+        return outcome
     if data.problem:
         raise HostError(data.problem)
     with processes.work_lock(lab), processes.working(lab):
-        lock.require(lab, job["lease"])
+        lock.require(lab, start.lease)
         processes.end_children(lab)
+        file.write_text(my_cnf, encoding="utf-8")
         try:
-            bring_up(server, data, job)
-            schema = job["dataset"]["schemas"][0]["name"]
-            cipher = Sysbench(lab, job["client"]).log_in(schema)
-            problems = mismatches(checks(job, evidence.observe(server, job, schema, cipher)))
+            bring_up(server, data, start)
+            schema = start.dataset.schemas[0].name
+            cipher = generator_for(lab, start.client).log_in(schema)
+            problems = mismatches(checks(start, read_back.observe(server, schema, cipher)))
         except (HaltError, *FAILURES) as error:
             problems = str(error)
         if problems:
             server.kill()
             raise HostError(problems)
-        write_json(serving, job["server"])
-    return {"changed": True}
+        write_json(serving, asdict(start.server))
+    return outcome
+
+
+def _find_client(basedir: str) -> str | None:
+    """The build's own comes first. A tarball's may lack a library, so each is tried."""
+    for folder in (str(Path(basedir, "bin")), None):
+        for name in ("mysql", "mariadb"):
+            path = shutil.which(name, path=folder)
+            if path and attempt(path, "--no-defaults", "--version")[0] == 0:
+                return path
+    return None

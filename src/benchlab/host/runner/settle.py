@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from typing import Any, Callable
 
-from ..lab import HostError, Json
+from ..evidence import Settled
+from ..lab import HostError
 
 Query = Callable[..., "list[tuple[Any, ...]]"]
 # A step yields what it is waiting for each time that it finds the work unfinished.
@@ -29,7 +30,7 @@ def settle(
     deadline_seconds: float,
     transaction_id_base: int = 10,
     lacks: Collection[str] = (),
-) -> Json:
+) -> Settled:
     """The last two come from the table of server differences; `lacks` names variables."""
     began = time.monotonic()
     waiting_for = None

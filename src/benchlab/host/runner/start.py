@@ -6,41 +6,45 @@ import contextlib
 import os
 import shutil
 import time
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import psutil
 import pymysql
 
 from ...core.json_files import write_json
+from ..evidence import CellResult, Settled
 from ..install import binaries
-from ..lab import HostError, Json, Lab
+from ..instance import Instance
+from ..job import Cell, Start
+from ..lab import HostError, Lab
 from ..pending_results import UNFINISHED
-from . import account, evidence, tables, tls, writes
+from . import account, read_back, tables, tls, writes
 from .data import Data
-from .failures import DiskFullError, HaltError, MeasurementError, halt_if_disk_full, is_out_of_room
+from .failures import DiskFullError, HaltError, halt_if_disk_full, is_out_of_room
+from .generators import generator_for
 from .measurement import Measurement
 from .server import Server
 from .settle import settle
-from .sysbench import Sysbench
 
 # Whatever a dying server can make a client or a reader of /proc raise.
 FAILURES = (HostError, pymysql.MySQLError, psutil.Error, OSError)
 
 
-def run_start(lab: Lab, job: Json) -> None:
+def run_start(lab: Lab, start: Start) -> None:
     """After a crash, the cells that are left get a fresh server and clean data, as a further attempt."""
-    cells, number = list(job["cells"]), 1
+    cells, number = list(start.cells), 1
     while cells:
-        Attempt(lab, {**job, "cells": list(cells)}, number).measure(cells)
+        Attempt(lab, replace(start, cells=list(cells)), number).measure(cells)
         number += 1
 
 
-def bring_up(server: Server, data: Data, job: Json) -> dict[str, str]:
+def bring_up(server: Server, data: Data, start: Start) -> dict[str, str]:
     """Returns the server's variables."""
     try:
-        _refuse_changed_binaries(server.lab, server.spec)
+        _refuse_changed_binaries(server.lab, server.instance)
         data.check_out()
-        if job["client"]["tls"]:
+        if start.client.tls:
             tls.make_certificate(server.lab)
     except (HostError, OSError) as error:
         # No server has run yet, so this is no result of the variant's.
@@ -49,26 +53,26 @@ def bring_up(server: Server, data: Data, job: Json) -> dict[str, str]:
         raise HaltError(f"cannot prepare the start: {error}") from error
     server.launch()
     with server.session() as query:
-        variables = evidence.variables(query)
-        account.use_default_plugin(query, job["client"]["account"], variables)
+        variables = read_back.variables(query)
+        account.use_default_plugin(query, start.client.account, variables)
     return variables
 
 
-def _refuse_changed_binaries(lab: Lab, spec: Json) -> None:
+def _refuse_changed_binaries(lab: Lab, instance: Instance) -> None:
     for path, expected in (
-        (spec["build"]["mysqld"], spec["build"]["sha256"]),
-        (spec["allocator"]["path"], spec["allocator"]["sha256"]),
+        (instance.build["mysqld"], instance.build["sha256"]),
+        (instance.allocator["path"], instance.allocator["sha256"]),
     ):
         if path and binaries.sha256(lab, Path(path)) != expected:
             raise HaltError(f"{path} changed during the study, and one label never covers two binaries")
 
 
 class Attempt:
-    def __init__(self, lab: Lab, job: Json, number: int) -> None:
-        self._lab, self._job = lab, job
-        self._folder = lab.pending_results / job["lease"] / job["folder"] / f"attempt-{number}"
-        self._data = Data(lab, job["dataset"]["key"])
-        self._server = Server(lab, job["server"], self._folder / "error.log")
+    def __init__(self, lab: Lab, start: Start, number: int) -> None:
+        self._lab, self._start = lab, start
+        self._folder = lab.pending_results / start.lease / start.folder / f"attempt-{number}"
+        self._data = Data(lab, start.dataset.key)
+        self._server = Server(lab, start.server, self._folder / "error.log")
         self._tls_cipher = ""
         # These describe the server that is running, and what has happened to its data since the restore.
         self._counters_at_launch: dict[str, int] = {}
@@ -76,13 +80,13 @@ class Attempt:
         self._wrote = False
         self._writers: list[list[str]] = []
 
-    def measure(self, cells: list[Json]) -> None:
+    def measure(self, cells: list[Cell]) -> None:
         """Take cells off the front of the list until it is empty or the server is lost."""
         (self._folder / "cells").mkdir(parents=True)
-        shutil.copyfile(self._job["server"]["my_cnf"], self._folder / "my.cnf")
-        write_json(self._folder / "job.json", self._job)
-        if self._job["verdict"]:
-            self._record_all(cells, self._job["verdict"])
+        shutil.copyfile(self._start.server.my_cnf, self._folder / "my.cnf")
+        write_json(self._folder / "job.json", asdict(self._start))
+        if verdict := self._start.verdict:
+            self._record_all(cells, {"status": verdict.status, "reason": verdict.reason})
         elif self._data.problem:
             for log in filter(Path.exists, (self._data.error_log, self._data.load_log)):
                 shutil.copyfile(log, self._folder / log.name)
@@ -93,7 +97,7 @@ class Attempt:
             finally:
                 self._server.kill()
 
-    def _measure_on_server(self, cells: list[Json]) -> None:
+    def _measure_on_server(self, cells: list[Cell]) -> None:
         previous: Measurement | None = None
         while cells:
             began = time.time()
@@ -117,28 +121,28 @@ class Attempt:
         if not self._wrote:
             with contextlib.suppress(*FAILURES):  # the data then counts as changed
                 with self._server.session() as query:
-                    counters = evidence.counters(query)
+                    counters = read_back.counters(query)
                 if not writes.happened(self._counters_at_launch, counters):
-                    self._server.shut_down(self._server.spec["start_seconds"])
+                    self._server.shut_down(self._server.instance.start_seconds)
                     self._data.mark_unchanged()
 
     def _launch(self) -> None:
         self._server.kill()
-        variables = bring_up(self._server, self._data, self._job)
+        variables = bring_up(self._server, self._data, self._start)
         write_json(self._folder / "variables.json", variables)
         self._wrote, self._writers = writes.by_the_server_itself(variables), []
         with self._server.session() as query:
-            self._counters_at_launch = evidence.counters(query)
-        self._redo_bytes = evidence.redo_capacity(variables, self._counters_at_launch)
-        dataset = self._job["dataset"]
-        self._tls_cipher = Sysbench(self._lab, self._job["client"]).log_in(dataset["schemas"][0]["name"])
-        if self._job["fill_pool"]:
+            self._counters_at_launch = read_back.counters(query)
+        self._redo_bytes = read_back.redo_capacity(variables, self._counters_at_launch)
+        dataset = self._start.dataset
+        self._tls_cipher = generator_for(self._lab, self._start.client).log_in(dataset.schemas[0].name)
+        if self._start.fill_pool:
             tables.fill_pool(self._server, dataset)
 
-    def _take(self, cell: Json, must_settle: bool, began: float) -> Measurement:
+    def _take(self, cell: Cell, must_settle: bool, began: float) -> Measurement:
         folder = self._folder / "cells" / UNFINISHED
         folder.mkdir()
-        measurement = Measurement(self._server, self._job, cell, folder, self._tls_cipher)
+        measurement = Measurement(self._server, self._start, cell, folder, self._tls_cipher)
         try:
             if must_settle:
                 measurement.result["settled"] = self._settle()
@@ -147,16 +151,18 @@ class Attempt:
             measurement.result.update(self._explain(error))
             if measurement.result["status"] == "oom" and measurement.last_rss:
                 measurement.result["reason"] += f"; its last RSS was {measurement.last_rss >> 20} MiB"
-        conditions = {
+        before = measurement.result.get("before")
+        conditions: CellResult = {
             "earlier_writes": self._writers,
             "redo_bytes": self._redo_bytes,
-            "emptied_tables": self._emptied_tables(measurement.result.get("before", {}).get("engines", {})),
+            "emptied_tables": self._emptied_tables(before["engines"] if before else {}),
+            "began": began,
+            "took_seconds": time.time() - began,
         }
-        took = {"began": began, "took_seconds": time.time() - began}
-        self._record(cell, {**measurement.result, **conditions, **took})
+        self._record(cell, {**measurement.result, **conditions})
         if measurement.wrote:
             self._wrote = True
-            self._writers.append([cell["axes"]["workload"], cell["axes"]["threads"]])
+            self._writers.append([cell.axes["workload"], cell.axes["threads"]])
         return measurement
 
     def _emptied_tables(self, engines: dict[str, str]) -> list[str]:
@@ -164,36 +170,37 @@ class Attempt:
         in_memory = [table for table, engine in engines.items() if str(engine).lower() == "memory"]
         return [table.partition(".")[2] for table in in_memory if self._data.loaded_rows.get(table)]
 
-    def _settle(self) -> Json:
-        dataset, spec = self._job["dataset"], self._server.spec
-        with self._server.session(dataset["scan_seconds"]) as query:
-            schemas = [schema["name"] for schema in dataset["schemas"]]
-            return settle(query, spec["engine"], schemas, dataset["settle_seconds"], **spec["settling"])
+    def _settle(self) -> Settled:
+        dataset, instance = self._start.dataset, self._server.instance
+        with self._server.session(dataset.scan_seconds) as query:
+            return settle(
+                query, instance.engine, dataset.schema_names, dataset.settle_seconds, **instance.settling
+            )
 
-    def _explain(self, error: Exception) -> Json:
+    def _explain(self, error: Exception) -> CellResult:
         if is_out_of_room(error):
             raise DiskFullError(self._lab.root) from error
         halt_if_disk_full(self._lab)
-        trouble: MeasurementError = self._server.diagnose(error)
-        if "No space left on device" in str(trouble):
+        failure = self._server.diagnose(error)
+        if "No space left on device" in str(failure):
             raise DiskFullError(self._lab.root) from error
-        return {"status": trouble.status, "reason": str(trouble)}
+        return {"status": failure.status, "reason": str(failure)}
 
-    def _announce(self, cells: list[Json], began: float) -> None:
+    def _announce(self, cells: list[Cell], began: float) -> None:
         now = {
-            "title": self._job["title"],
-            "cell": cells[0]["axes"],
+            "title": self._start.title,
+            "cell": cells[0].axes,
             "cells_left": len(cells),
             "since": began,
         }
         write_json(self._lab.state / "under_way.json", now)
 
-    def _record_all(self, cells: list[Json], result: Json) -> None:
+    def _record_all(self, cells: list[Cell], result: CellResult) -> None:
         while cells:
             (self._folder / "cells" / UNFINISHED).mkdir()
             self._record(cells.pop(0), result)
 
-    def _record(self, cell: Json, result: Json) -> None:
+    def _record(self, cell: Cell, result: CellResult) -> None:
         """The rename makes a measurement appear whole or not at all."""
         folder = self._folder / "cells" / UNFINISHED
         # With my.cnf and the error log, which a hard reset would otherwise leave empty.
@@ -201,4 +208,4 @@ class Attempt:
             with path.open("rb") as file:
                 os.fsync(file.fileno())
         write_json(folder / "result.json", result)
-        folder.rename(folder.with_name(cell["folder"]))
+        folder.rename(folder.with_name(cell.folder))

@@ -7,11 +7,13 @@ import re
 import select
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from .. import processes
-from ..lab import HostError, Json, Lab
+from ..generator import Client, Generator, Run, Schema, Script, Watcher
+from ..lab import HostError, Lab
 from . import scripts
 from .failures import MeasurementError, halt_if_disk_full
 from .sysbench_output import Output
@@ -20,80 +22,63 @@ ROLE = "sysbench"
 # From 3.4 on, MariaDB's client library otherwise insists on TLS with a certificate that it trusts.
 _ENVIRONMENT = {"MARIADB_TLS_DISABLE_PEER_VERIFICATION": "1"}
 _WRAPPER = "benchlab_wrapper.lua"
-_PROBE = {
-    "name": "benchlab_probe.lua",
-    "options": {},
-    "files": {
-        "benchlab_probe.lua": """
+_PROBE_LUA = """
 sysbench.cmdline.commands = {probe = {function()
    local name, cipher = sysbench.sql.driver():connect():query_row("SHOW STATUS LIKE 'Ssl_cipher'")
    print("cipher=" .. (cipher or ""))
 end}}
 """
-    },
-}
+_PROBE = Script("benchlab_probe.lua", {}, {"benchlab_probe.lua": _PROBE_LUA}, None)
 
 
-class Watcher:
-    """Told of a run's progress. `tick` returns the seconds until it wants the next one."""
-
-    def began(self, pid: int) -> None:
-        pass
-
-    def tick(self) -> float:
-        return 1.0
-
-    def ended(self) -> None:
-        pass
-
-
-class Sysbench:
-    """`client` is that part of a job."""
-
-    def __init__(self, lab: Lab, client: Json) -> None:
+class Sysbench(Generator):
+    def __init__(self, lab: Lab, client: Client) -> None:
         self.lab = lab
         self.client = client
 
     def _lay_out(self, files: dict[str, str]) -> Path:
         folder = scripts.lay_out(self.lab.run / "client", files)
-        if self.client["tls"]:
+        if self.client.tls:
             # sysbench 1.0 looks for these names in its working folder.
             for name, target in (("cacert", "cert"), ("client-cert", "cert"), ("client-key", "key")):
                 (folder / f"{name}.pem").symlink_to(self.lab.run / f"tls-{target}.pem")
         return folder
 
-    def describe(self, script: Json, verb: str) -> scripts.Description:
+    def describe(self, script: Script, verb: str) -> scripts.Description:
         """What the script defines when sysbench loads it for that command."""
-        return scripts.Description.parse(self._ask({**script, "options": {}}, [verb], scripts.DESCRIBE))
+        return scripts.Description.parse(self._ask(replace(script, options={}), [verb], scripts.DESCRIBE))
 
-    def _ask(self, script: Json, arguments: list[str], wrapper: str | None = None) -> str:
+    def _ask(self, script: Script, arguments: list[str], wrapper: str | None = None) -> str:
         log = self.lab.scratch / "sysbench.log"
         log.unlink(missing_ok=True)
-        self._run(script, wrapper, arguments, log, self.client["answer_seconds"], None, Watcher())
+        self._run(script, wrapper, arguments, log, self.client.answer_seconds, None, Watcher())
         return log.read_text(errors="replace")
 
-    def run(
-        self,
-        script: Json,
-        arguments: list[str],
-        log: Path,
-        *,
-        seconds: float | None = None,
-        idle_seconds: float | None = None,
-        watcher: Watcher | None = None,
-    ) -> Output:
-        """Raises MeasurementError if it fails, outlasts `seconds`, or is idle for `idle_seconds`."""
+    def prepare(self, schema: Schema, parallel_threads: int, log: Path, seconds: float) -> None:
+        *general, verb = schema.arguments
+        if schema.script.offered and self.describe(schema.script, verb).prepares_in_parallel:
+            # sysbench takes the last of a repeated option.
+            general.append(f"--threads={parallel_threads}")
+        self._run(*self._wrapped(schema.script, verb), [*general, verb], log, seconds, None, Watcher())
+
+    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> int:
+        wrapped = self._wrapped(script, run.arguments[-1])
+        return self._run(
+            *wrapped, run.arguments, log, run.deadline, run.idle_deadline, watcher
+        ).threads_ended_early
+
+    def _wrapped(self, script: Script, verb: str) -> tuple[Script, str | None]:
         wrapper = None
-        if script["offered"]:
+        if script.offered:
             # A user's script gets only the options that it declares, since sysbench refuses any other.
-            declared = self.describe(script, arguments[-1]).options
-            offered = {name: value for name, value in script["offered"].items() if name in declared}
-            script, wrapper = {**script, "options": {**offered, **script["options"]}}, scripts.RUN
-        return self._run(script, wrapper, arguments, log, seconds, idle_seconds, watcher or Watcher())
+            declared = self.describe(script, verb).options
+            offered = {name: str(value) for name, value in script.offered.items() if name in declared}
+            script, wrapper = replace(script, options={**offered, **script.options}), scripts.RUN
+        return script, wrapper
 
     def _run(
         self,
-        script: Json,
+        script: Script,
         wrapper: str | None,
         arguments: list[str],
         log: Path,
@@ -101,19 +86,19 @@ class Sysbench:
         idle_seconds: float | None,
         watcher: Watcher,
     ) -> Output:
-        folder = self._lay_out({**script["files"], **({_WRAPPER: wrapper} if wrapper else {})})
+        folder = self._lay_out({**script.files, **({_WRAPPER: wrapper} if wrapper else {})})
         *general, verb = arguments
-        options = [f"--{name}={value}" for name, value in script["options"].items()]
-        name = f"./{script['name']}" if script["name"] in script["files"] else script["name"]
+        options = [f"--{name}={value}" for name, value in script.options.items()]
+        name = f"./{script.name}" if script.name in script.files else script.name
         entry = f"./{_WRAPPER}" if wrapper else name
-        command = [self.client["path"], entry, *self.client["arguments"], *general, *options, verb]
+        command = [self.client.path, entry, *self.client.arguments, *general, *options, verb]
         with log.open("ab", buffering=0) as file:
             process = processes.spawn(
                 self.lab,
                 ROLE,
                 command,
                 env={**_ENVIRONMENT, scripts.SCRIPT_VARIABLE: name},
-                cpus=self.client["cpus"],
+                cpus=self.client.cpus,
                 cwd=folder,
                 stdout=subprocess.PIPE,
             )
@@ -164,13 +149,12 @@ class Sysbench:
                 raise MeasurementError(
                     "timeout", f"sysbench finished no event for {idle_seconds:.0f} s: {output.words()}"
                 )
-        processes.wait_for_exit(self.lab, ROLE, self.client["answer_seconds"])
+        processes.wait_for_exit(self.lab, ROLE, self.client.answer_seconds)
         if watching:
             watcher.ended()
         return output
 
     def log_in(self, schema: str) -> str:
-        """Connect as the benchmark will. Returns that connection's TLS cipher, empty if it has none."""
         said = self._ask(_PROBE, [f"--mysql-db={schema}", "probe"])
         cipher = re.search(r"^cipher=(.*)$", said, re.MULTILINE)
         if not cipher:

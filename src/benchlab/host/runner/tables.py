@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 
-from ..lab import HostError, Json
+from ..job import DataSet
+from ..lab import HostError
 from .server import Query, Server, quoted
 
 _READERS = 8
@@ -21,19 +22,19 @@ def engines(query: Query, schemas: list[str]) -> dict[str, str]:
     return {f"{schema}.{table}": engine for schema, table, engine in rows}
 
 
-def count_rows(server: Server, dataset: Json) -> dict[str, int]:
+def count_rows(server: Server, dataset: DataSet) -> dict[str, int]:
     """Count every table, and refuse a load that lacks a table, a row or an index."""
-    names = [schema["name"] for schema in dataset["schemas"]]
-    with server.session(dataset["scan_seconds"]) as query:
+    names = dataset.schema_names
+    with server.session(dataset.scan_seconds) as query:
         counted = {
             name: query("SELECT COUNT(*) FROM " + ".".join(map(quoted, name.split(".", 1))))[0][0]
             for name in engines(query, names)
         }
-    for schema in dataset["schemas"]:
-        if not any(name.startswith(f"{schema['name']}.") for name in counted):
-            raise HostError(f"the prepare of {schema['script']['name']} made no table")
-        for table, rows in schema["rows"].items():
-            found = counted.get(f"{schema['name']}.{table}")
+    for schema in dataset.schemas:
+        if not any(name.startswith(f"{schema.name}.") for name in counted):
+            raise HostError(f"the prepare of {schema.script.name} made no table")
+        for table, rows in schema.rows.items():
+            found = counted.get(f"{schema.name}.{table}")
             if found != rows:
                 raise HostError(
                     f"{table} should have {rows} rows, but "
@@ -42,20 +43,20 @@ def count_rows(server: Server, dataset: Json) -> dict[str, int]:
     return counted
 
 
-def fill_pool(server: Server, dataset: Json) -> None:
+def fill_pool(server: Server, dataset: DataSet) -> None:
     """Read every index once, or as much as the pool holds."""
     with server.session() as query:
         indexes = query(
             "SELECT table_schema, table_name, index_name, column_name FROM information_schema.statistics "
             "WHERE table_schema IN %s AND seq_in_index = 1 AND column_name IS NOT NULL "
             "AND index_type NOT IN ('FULLTEXT', 'SPATIAL') ORDER BY 1, 2, 3",
-            [[schema["name"] for schema in dataset["schemas"]]],
+            [dataset.schema_names],
         )
 
     def read(index: tuple[str, ...]) -> None:
         schema, table, name, column = map(quoted, index)
-        with server.session(dataset["scan_seconds"]) as query:
-            if server.spec["engine"] != "innodb" or not _pool_is_full(query):
+        with server.session(dataset.scan_seconds) as query:
+            if server.instance.engine != "innodb" or not _pool_is_full(query):
                 # Not COUNT(*), which MySQL 8 answers without keeping the pages.
                 query(f"SELECT SUM(LENGTH({column})) FROM {schema}.{table} FORCE INDEX ({name})")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from ..lab import Json
+from ..evidence import Evidence, Plugin
 from ..proof.options import variables_for
 from . import instruments, proc, tables
 from .server import Query, Server
@@ -65,29 +65,30 @@ def redo_capacity(shown: dict[str, str], counted: dict[str, int]) -> int | None:
     return counted.get("Innodb_redo_log_capacity_resized") or files or None
 
 
-def _plugins(query: Query) -> dict[str, Json]:
+def _plugins(query: Query) -> dict[str, Plugin]:
     rows = query("SELECT plugin_name, plugin_status, plugin_library FROM information_schema.plugins")
     return {name.lower(): {"status": status, "library": library} for name, status, library in rows}
 
 
-def observe(server: Server, job: Json, schema: str, tls_cipher: str) -> Json:
-    spec, pid = server.spec, server.pid
-    wanted = {*_ALWAYS_READ, *(name for option in spec["expected"] for name in variables_for(option["name"]))}
+def observe(server: Server, schema: str = "", tls_cipher: str = "") -> Evidence:
+    """`schema` and `tls_cipher` are the workload's, if there is one."""
+    instance, pid = server.instance, server.pid
+    wanted = {*_ALWAYS_READ, *(name for option in instance.expected for name in variables_for(option.name))}
     with server.session() as query:
         shown = variables(query)
         pool_threads = query("SHOW GLOBAL STATUS LIKE 'Threadpool_threads'")
         engines = tables.engines(query, [schema])
         plugins = _plugins(query)
         is_instrumented = shown.get("performance_schema") == "ON"
-        instrumented = instruments.observe(query, spec["options"] if is_instrumented else {})
+        counted, consumers = instruments.observe(query, instance.options if is_instrumented else {})
     files, environment = proc.code_files(pid), proc.environment(pid)
     mapped = {path.removesuffix(_DELETED) for path in files}
     huge_bytes = proc.memory(pid).get("HugetlbPages", 0)
     return {
-        "allocators": {path: allocator_family(path) for path in sorted(mapped) if allocator_family(path)},
-        "preload_mapped": spec["allocator"]["path"] in mapped,
+        "allocators": {path: family for path in sorted(mapped) if (family := allocator_family(path))},
+        "preload_mapped": instance.allocator["path"] in mapped,
         "replaced": sorted(path.removesuffix(_DELETED) for path in files if _is_replaced(path)),
-        "environment": {name: environment[name] for name in spec["allocator"]["env"] if name in environment},
+        "environment": {name: environment[name] for name in instance.allocator["env"] if name in environment},
         "complaints": server.log.complaints(),
         "huge_bytes_touched": huge_bytes,
         "huge_mappings": proc.huge_mappings(pid) if huge_bytes else [],
@@ -100,7 +101,8 @@ def observe(server: Server, job: Json, schema: str, tls_cipher: str) -> Json:
             for name, plugin in plugins.items()
             if plugin["library"] or not wanted.isdisjoint((name, f"plugin_{name}"))
         },
-        **instrumented,
+        "instruments": counted,
+        "consumers": consumers,
         "variables": {name: shown[name] for name in sorted(wanted & shown.keys())},
     }
 

@@ -1,0 +1,61 @@
+"""What the runner records of one measurement, in result.json. The control node judges it."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+
+class Plugin(TypedDict):
+    status: str
+    library: str | None
+
+
+class _SinceSecondRelease(TypedDict, total=False):
+    replaced: list[str]  # mapped files that have since been deleted
+    plugins: dict[str, Plugin]
+    instruments: dict[str, list[int]]
+    consumers: dict[str, str]
+
+
+class Evidence(_SinceSecondRelease):
+    """What was read back from a running server."""
+
+    allocators: dict[str, str]  # the family of each mapped file that defines malloc
+    preload_mapped: bool
+    environment: dict[str, str]
+    complaints: list[str]  # lines of the error log
+    huge_bytes_touched: int
+    huge_mappings: list[int]
+    thread_pool_threads: int | None
+    cpus: list[int]
+    engines: dict[str, str]  # by schema.table
+    tls_cipher: str
+    variables: dict[str, str]
+
+
+class Settled(TypedDict):
+    settled: bool
+    seconds: float
+    waiting_for: str | None
+
+
+class CellResult(TypedDict, total=False):
+    """It holds what came before a failure, so any key may be absent."""
+
+    status: str  # only for a failure that the runner saw itself
+    reason: str
+    retake: bool
+    settled: Settled
+    thp: str | None
+    before: Evidence
+    after: Evidence
+    status_changes: dict[str, int]
+    threads_ended_early: int
+    log_bytes: int
+    memory_by_node: dict[str, int]
+    profile_problem: str
+    earlier_writes: list[list[str]]
+    redo_bytes: int | None
+    emptied_tables: list[str]
+    began: float
+    took_seconds: float

@@ -1,0 +1,88 @@
+"""What makes the load, and where it connects. runner/sysbench.py is the one generator so far."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Optional, Protocol
+
+from ..core.records import when_absent
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where a server takes connections. With an address, the load goes over TCP."""
+
+    socket: str
+    address: Optional[str] = None
+    port: Optional[int] = None
+
+
+@dataclass(frozen=True)
+class Client:
+    """The generator's program, and how it connects."""
+
+    path: str
+    version: str
+    account: str = field(metadata=when_absent("sbtest"))
+    arguments: list[str]
+    cpus: Optional[list[int]]
+    tls: bool
+    answer_seconds: int
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    options: dict[str, str]
+    files: dict[str, str]
+    # For a user's script only: options that it gets if it declares them.
+    offered: Optional[dict[str, object]]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A database that the generator loads."""
+
+    name: str
+    rows: dict[str, int]  # by table; empty for a user's own schema
+    script: Script
+    arguments: list[str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """It lasts for `seconds` or for `events`; the other is 0."""
+
+    script: str
+    arguments: list[str]
+    seconds: int
+    events: int
+    deadline: Optional[float]
+    idle_deadline: Optional[float]
+
+
+class Watcher:
+    """Told of a run's progress. `tick` returns the seconds until it wants the next one."""
+
+    def began(self, pid: int) -> None:
+        pass
+
+    def tick(self) -> float:
+        return 1.0
+
+    def ended(self) -> None:
+        pass
+
+
+class Generator(Protocol):
+    """Each method raises a HostError if the program fails or passes its deadline."""
+
+    def log_in(self, schema: str) -> str:
+        """Connect as the benchmark will. Returns that connection's TLS cipher, empty if it has none."""
+
+    def prepare(self, schema: Schema, parallel_threads: int, log: Path, seconds: float) -> None:
+        """Load the schema. A user's script that can use several threads gets `parallel_threads`."""
+
+    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> int:
+        """Make the load. Returns how many threads ended before the run did."""

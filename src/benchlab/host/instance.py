@@ -1,0 +1,67 @@
+"""One mysqld. A study's runner and the mysql_server role start and prove it in the same way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Optional, TypedDict
+
+from ..core.options import Options
+from ..core.records import when_absent
+from .generator import Endpoint
+from .installed import BuildFiles
+
+
+class _Described(TypedDict, total=False):
+    version: str | None
+
+
+class Allocator(_Described):
+    library: str
+    env: dict[str, str]
+    path: str | None  # None for glibc
+    sha256: str | None
+    problem: str | None
+
+
+def glibc() -> Allocator:
+    return {"library": "glibc", "env": {}, "path": None, "sha256": None, "problem": None}
+
+
+class Settling(TypedDict, total=False):
+    """How an old InnoDB differs, for the wait after writes."""
+
+    transaction_id_base: int
+    lacks: list[str]  # variables
+
+
+@dataclass(frozen=True)
+class ExpectedOption:
+    """A line of my.cnf that is read back."""
+
+    name: str
+    value: Optional[str]
+    least: Optional[int]  # for a limit that the lab sized, any value from this one up will do
+    listed_in_help: bool
+
+
+@dataclass(frozen=True)
+class Instance:
+    build: BuildFiles
+    allocator: Allocator
+    my_cnf: str  # its path
+    options: Options  # all of my.cnf, the data folder and the socket included
+    expected: list[ExpectedOption]
+    engine: str
+    settling: Settling = field(metadata=when_absent({}))
+    cpus: Optional[list[int]]
+    large_pages: bool
+    thread_pool: bool
+    answer_seconds: int
+    start_seconds: int
+
+    @property
+    def endpoint(self) -> Endpoint:
+        socket, options = str(self.options["socket"]), self.options
+        if "skip_networking" in options:
+            return Endpoint(socket)
+        return Endpoint(socket, str(options["bind_address"]), int(str(options["port"])))

@@ -1,0 +1,94 @@
+"""What the control node asks of the runner. A start is stored with its results, as job.json."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Optional
+
+from ..core.records import when_absent
+from .generator import Client, Run, Schema, Script
+from .instance import Instance
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Why a server is not even started."""
+
+    status: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class DataSet:
+    key: str
+    schemas: list[Schema]
+    parallel_threads: int = field(metadata=when_absent(1))
+    load_seconds: float
+    scan_seconds: float
+    settle_seconds: float
+
+    @property
+    def schema_names(self) -> list[str]:
+        return [schema.name for schema in self.schemas]
+
+
+@dataclass(frozen=True)
+class Cell:
+    axes: dict[str, str]  # workload and threads
+    folder: str
+    meaning: dict[str, str]
+    schema: str = field(metadata=when_absent("sbtest"))
+    writes: bool
+    changes_row_count: bool
+    warmup: Optional[Run]
+    run: Run
+    profile: Optional[Run]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An instance, its data, and the client that connects to it."""
+
+    lease: str  # the id of the lock that it runs under
+    verdict: Optional[Verdict]
+    huge_pages: int
+    server: Instance
+    client: Client
+    dataset: DataSet
+
+
+@dataclass(frozen=True)
+class Start(Setup):
+    """One start of an instance, and the cells to measure on it."""
+
+    id: str
+    title: str
+    folder: str
+    round: int
+    axes: dict[str, str]
+    implied: dict[str, str]
+    meaning: dict[str, str]
+    cells: list[Cell]
+    scripts: dict[str, Script]
+    fill_pool: bool
+    mutex_waits: bool
+    device: Optional[str]
+    host_cpus: int
+
+
+@dataclass(frozen=True)
+class Load(Setup):
+    """Loads a data set, or upgrades the files of another."""
+
+    title: str
+    binaries: list[str]  # the SHA-256 of each server that writes the files
+    initialise: list[str]
+    upgrade_from: Optional[str]
+    upgrade: Optional[list[str]]
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the runner does between two fetches. It takes the starts in turn."""
+
+    starts: list[Start]

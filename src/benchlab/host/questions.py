@@ -1,0 +1,34 @@
+"""What only the host's own sysbench and mysqld can tell, and is asked before any data is loaded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Optional
+
+from ..core.names import digest
+from .generator import Client, Script
+from .runner.scripts import Description
+
+
+@dataclass(frozen=True)
+class OptionCheck:
+    command: list[str]
+    options: list[str]  # each is tried on its own
+    library_path: Optional[str]
+
+    @property
+    def key(self) -> str:
+        return digest([self.command, self.options])
+
+
+@dataclass(frozen=True)
+class Questions:
+    client: Client
+    scripts: dict[str, Script]  # by workload
+    option_checks: dict[str, OptionCheck]  # by key
+
+
+@dataclass(frozen=True)
+class Answers:
+    scripts: dict[str, Description]
+    rejections: dict[str, list[str]]  # in the server's words, by the key of the check
