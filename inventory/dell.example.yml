@@ -4,10 +4,10 @@ dell:
   hosts:
     r750.lab.example:
       ansible_user: bench  # root, or a user with sudo
-      # On the disk that you mean to measure.
+      # The lab keeps its builds and data here. Put it on the disk that you want to measure.
       benchlab_root: /data/bench/benchlab
 
-      # The rest is for playbooks/bios.yml only.
+      # Only playbooks/bios.yml uses the remaining variables.
       dell_bios_address: idrac-r750.lab.example
       dell_bios_username: root
       dell_bios_password: "{{ lookup('ansible.builtin.env', 'IDRAC_PASSWORD') }}"

@@ -1,11 +1,11 @@
 # Do jemalloc, tcmalloc or large pages help on one small table?
 #
-# After a Japanese blog's attempt to repeat Percona's 2013 result, with MySQL 5.6.14 on two
-# Xeon E5-2620. It found no gain, and could not rule out that the allocator was never swapped.
+# This follows a Japanese blog's attempt to repeat Percona's 2013 result, with MySQL 5.6.14 on two
+# Xeon E5-2620. The author found no gain, and could not rule out that the allocator never loaded.
 #
-# What differs: MySQL 8.4 for 5.6.14, sysbench 1.0 for 0.4.12, the host's own allocators, and
-# five rounds for one. jemalloc 5 turns purging off with dirty_decay_ms, not lg_dirty_mult.
-# The redo log's size is ours.
+# Unlike the original, it uses MySQL 8.4 in place of 5.6.14, sysbench 1.0 in place of 0.4.12, the
+# host's own allocators, and five rounds in place of one. It turns purging off with dirty_decay_ms,
+# which replaces lg_dirty_mult in jemalloc 5. The size of the redo log is our choice.
 name: allocators-and-large-pages
 builds:
   mysql-8.4:
@@ -26,7 +26,7 @@ exclude:
 mysqld: {max_connections: 2048}
 # `special` was sysbench 0.4's default: most draws hit 1% of the rows.
 dataset: {tables: 1, rows: 1M, distribution: special}
-# The study kept the second of two runs.
+# The original ran each test twice and kept the second run, so the warm-up is a full run.
 warmup: {events: 200000}
 events: 200000
 rounds: 5

@@ -1,11 +1,11 @@
 # Which builds still need a better allocator than glibc's at high thread counts?
 #
-# After Alexey Stroganov, "Memory allocators: MySQL performance improvements in Percona
+# This follows Alexey Stroganov, "Memory allocators: MySQL performance improvements in Percona
 # Server 5.5.30-30.2", 2013.
 #
-# What differs: MySQL 8.0, MySQL 8.4 and Percona Server 8.4 for 5.5.30, 5.6.10 and
-# 5.5.30-30.2. The post's text gives no host, data or thread counts, so the sizes are those
-# of cores-and-allocators.yml.
+# Unlike the original, it uses MySQL 8.0, MySQL 8.4 and Percona Server 8.4 in place of 5.5.30,
+# 5.6.10 and 5.5.30-30.2. The post's text does not give the host, the data or the thread counts,
+# so the sizes come from cores-and-allocators.yml.
 name: builds-and-allocators
 builds:
   mysql-8.0: {flavor: mysql, version: "8.0.40"}

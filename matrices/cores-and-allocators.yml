@@ -1,10 +1,11 @@
 # Does the allocator matter more as the server gets more CPUs?
 #
-# After "MySQL performance: Impact of memory allocators (Part 2)", MySQL Performance Blog
+# This follows "MySQL performance: Impact of memory allocators (Part 2)", MySQL Performance Blog
 # (Percona), 2013, which ran on a Dell R720 with 32 logical CPUs.
 #
-# What differs: Percona Server 8.4 for 5.5.30, the host's own allocators, and four later
-# jemalloc releases for 3.0 to 3.3. The pool size, the timing and the rounds are ours.
+# Unlike the original, it uses Percona Server 8.4 in place of 5.5.30, the host's own allocators,
+# and four later jemalloc releases in place of 3.0 to 3.3. The size of the buffer pool, the timing
+# and the number of rounds are our choices.
 name: cores-and-allocators
 builds:
   percona-8.4: {flavor: percona, version: "8.4.11-11"}
@@ -20,7 +21,7 @@ axes:
   workload: [read-only, point-query]
   threads: [1, 4, 16, 64, 128, 256, 512, 1024, 2048, 4096]
 exclude:
-  # The releases are compared on all CPUs, with point queries, at 1024 and 2048 threads.
+  # Measure the four jemalloc releases only on 32 CPUs, with point queries, at 1024 and 2048 threads.
   - allocator: [jemalloc-4.4, jemalloc-4.5, jemalloc-5.2, jemalloc-5.3]
     cpus: [4, 8, 16]
   - allocator: [jemalloc-4.4, jemalloc-4.5, jemalloc-5.2, jemalloc-5.3]

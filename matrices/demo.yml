@@ -1,5 +1,5 @@
 ---
-# A first study that fits a laptop: real MySQL under three allocators.
+# This first study fits on a laptop. It runs a real MySQL server with each of three allocators.
 name: demo
 builds:
   mysql-8.4: {flavor: mysql, version: "8.4.2", source: conda}

@@ -1,11 +1,11 @@
 # Under high load, does a thread pool beat confining the server to fewer CPUs?
 #
-# After Dimitri Kravtchuk, "MySQL Performance: High Load & New Thread Pool in 5.5", 2011,
+# This follows Dimitri Kravtchuk, "MySQL Performance: High Load & New Thread Pool in 5.5", 2011,
 # which ran on 32 cores.
 #
-# What differs: Percona Server 8.4 and its thread pool for MySQL 5.5 and Oracle's, and
-# look-alikes for the dbSTRESS workloads. The data size, the pool and redo log sizes, the
-# timing and the rounds are ours.
+# Unlike the original, it uses Percona Server 8.4 and its thread pool in place of MySQL 5.5 and
+# Oracle's thread pool, and its workloads only resemble dbSTRESS. The sizes of the data, the buffer
+# pool and the redo log, the timing and the number of rounds are our choices.
 name: thread-pool
 builds:
   percona-8.4:
@@ -21,7 +21,7 @@ axes:
   buffer_pool: 16G
   workload: [dbstress-like-read-only, dbstress-like-read-update, dbstress-like-read-write]
   threads: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
-# A million objects, with 20 history rows each.
+# The data is a million objects, with 20 history rows each.
 dataset: {rows: 1M}
 mutex_waits: true
 warmup: 15s

@@ -1,11 +1,11 @@
-# Did the upgrade make it slower?
+# Did the upgrade make the server slower?
 #
-# Put in your two versions and your own server options, run it, then `benchlab compare`.
-# For large regressions in narrow cases, add `--set axes.workload=microbenchmarks`.
+# Put in your two versions and your own server options. Run `benchlab run`, then `benchlab compare`.
+# To look for large regressions in particular kinds of query, add `--set axes.workload=microbenchmarks`.
 name: upgrade
 builds:
   # The first build is the baseline.
-  # Before 8.0.30, and on MariaDB, the redo log's size is innodb_log_file_size.
+  # Before MySQL 8.0.30, and on MariaDB, set the size of the redo log with innodb_log_file_size.
   old:
     flavor: mysql
     version: "8.0.40"
@@ -18,7 +18,7 @@ axes:
   buffer_pool: 16G
   workload: [point-query, read-only, read-write, write-only]
   threads: [1, 16, 128]
-# Add `loaded_by: old` to measure the new build on files that it has upgraded in place.
+# Add `loaded_by: old` to measure the new build on the old build's files, upgraded in place.
 dataset: {tables: 8, rows: 5M, distribution: uniform}
 warmup: 30s
 duration: 1m

@@ -4,8 +4,8 @@ all:
     localhost:
       ansible_connection: local
 
-# For a server of its own, use this in place of the lines above. Hosts in the groups
-# `hetzner` and `dell` are tuned for benchmarking until `benchlab teardown`.
+# To measure on a dedicated server, replace the lines above with those below. The lab tunes hosts
+# in the groups `hetzner` and `dell` for benchmarking, and `benchlab teardown` undoes that.
 #
 # hetzner:
 #   hosts:
