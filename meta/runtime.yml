@@ -5,7 +5,6 @@ action_groups:
   # The modules that take `root` and `caller`.
   lab:
     - benchlab_host
-    - benchlab_install
     - benchlab_tuning
     - benchmark_start
     - dataset
@@ -19,4 +18,5 @@ action_groups:
     - pending_results
     - probe_info
     - software
+    - software_info
     - wait_for_quiet

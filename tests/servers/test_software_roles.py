@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.mirror import pack, serving, sha256
 from tests.support.playbook import run_playbook
-from tests.support.software import FACTS, commit, source_that_needs_boost, stand_in_server, study
+from tests.support.software import FACTS, commit, source_that_needs_boost, stand_in_server
 
 PLAYBOOK = """
 - hosts: all
@@ -32,12 +32,8 @@ def play(tmp_path, mirror):
     (tmp_path / "play.yml").write_text(PLAYBOOK)
 
     def run(builds, *arguments, entry="main"):
-        wanted = study(builds=builds)
-        # As the lab_host role gives it: text that Ansible never evaluates.
-        wanted["matrix"] = {"__ansible_unsafe": wanted["matrix"]}
-        wanted["builds"] = [{"__ansible_unsafe": name} for name in builds]
         variables = {
-            "lab_host_study": wanted,
+            "mysql_build_builds": builds,
             "lab_host_survey": {"root": str(tmp_path / "root"), "facts": FACTS},
             "benchlab_mirror": mirror.url,
             "entry": entry,
@@ -70,7 +66,7 @@ def test_check_mode_inspect_install_and_nothing_to_do(tmp_path, mirror, play):
     mirror.requests.clear()
     again = play(builds, "-vvv")
     assert (again.returncode, "changed=0" in again.stdout, mirror.requests) == (0, True, [])
-    assert again.stdout.count("modules/benchlab_install.py") == 1
+    assert again.stdout.count("modules/software_info.py") == 1
 
 
 @pytest.mark.slow
@@ -79,7 +75,7 @@ def test_a_download_that_the_host_refuses_is_fetched_afresh(tmp_path, mirror, pl
     builds = {"nightly": {"flavor": "mysql", "source": "url", "url": mirror.address(archive)}}
     failed = play(builds)
     assert failed.returncode != 0
-    assert "build nightly: the matrix says `flavor: mysql`" in failed.stdout
+    assert "build nightly: its entry says `flavor: mysql`" in failed.stdout
     assert list((tmp_path / "root").glob("*/*")) == []
 
     pack(archive, stand_in_server(tmp_path / "server", "9.1.0"))

@@ -1,12 +1,17 @@
 """Stand-ins for servers and their source, and the software role's steps without Ansible."""
 
+import os
+import shutil
 import subprocess
+from pathlib import Path
+
+import pytest
 
 from benchlab.core.errors import LabError
-from benchlab.host.install import verbs
+from benchlab.host.install import info, states
 from benchlab.host.lab import HostError, Lab
-from benchlab.matrix.schema import Matrix
-from benchlab.study.software import steps
+from benchlab.study.software import actions
+from tests.support.mirror import serving
 
 FACTS = {"os_id": "debian", "os_version": "12", "os_like": [], "arch": "x86_64", "libc": "2.36"}
 
@@ -63,59 +68,70 @@ install(PROGRAMS ${{CMAKE_BINARY_DIR}}/mysqld DESTINATION bin)
     }
 
 
-def study(**written):
-    matrix = Matrix.model_validate({"builds": {"b": {"flavor": "mariadb", "source": "distro"}}, **written})
-    names = {"builds": list(matrix.builds), "allocators": list(matrix.allocators)}
-    return {"matrix": matrix.model_dump_json(), **names, "profile": False}
-
-
 class Installer:
     """Follows roles/software, but installs no packages."""
 
     def __init__(self, root, mirror=""):
         root.mkdir()
         self.lab = Lab(str(root))
-        self.settings = {"facts": FACTS, "mirror": mirror, "conda_channel": "conda-forge", "oracle_keys": {}}
+        self.settings = {"facts": FACTS, "mirror": mirror}
         self.boost_sums, self.profile = {}, False
         self.packages, self.warnings = [], []  # that the last installation asked for, and gave
 
     def build(self, **build):
-        return self._install("build", study(builds={"b": build}))["b"]
+        return self._install("build", {"b": build})["b"]
 
     def allocator(self, **allocator):
-        return self._install("allocator", study(allocators={"a": allocator}))["a"]
+        return self._install("allocator", {"a": allocator})["a"]
 
     def sysbench(self, **sysbench):
-        return self._install("sysbench", study(), sysbench)["sysbench"]
+        return self._install("sysbench", sysbench)["sysbench"]
 
-    def _install(self, kind, wanted, sysbench=None):
-        wanted["profile"] = self.profile
-        pieces = steps.plan(kind, wanted, sysbench, follow_branches=True, **self.settings)["pieces"]
+    def artifacts(self, kind, entries):
+        return actions.wanted(kind, entries, profiled=self.profile, **self.settings).returned.artifacts
+
+    def _install(self, kind, entries):
+        artifacts = self.artifacts(kind, entries)
         try:
-            for piece in verbs.inspect(self.lab, pieces, required=False)["pieces"]:
-                self._install_piece(piece)
-            found = verbs.inspect(self.lab, pieces, required=True)
+            for artifact in info.look(self.lab, artifacts, [], required=False).returned.missing_artifacts:
+                self._install_artifact(artifact)
+            found = info.look(self.lab, artifacts, [], required=True)
         except HostError as error:
             raise LabError(str(error)) from None
-        self.warnings = found.get("notices", [])
-        return found["installed"]
+        self.warnings = found.warnings
+        return found.returned.installed
 
-    def _install_piece(self, piece):
-        archive, more = self._upload(steps.fetch(piece)), {}
+    def _install_artifact(self, artifact):
+        archive = self.upload(artifact)
         try:
-            staged = verbs.stage(self.lab, piece, archive)
-            self.packages = staged["packages"]
-            if version := staged.get("boost"):
-                fetched = steps.fetch_boost(piece, version, self.settings["mirror"], self.boost_sums)
-                more["boost"] = self._upload(fetched)
-            verbs.finish(self.lab, piece, **more)
-        except (HostError, LabError) as error:
-            steps.give_up(piece, str(error))
+            needs = states.staged(self.lab, artifact, archive).returned
+            self.packages = needs.packages
+            boost = needs.boost and self.upload(
+                artifact, needs.boost, self.settings["mirror"], self.boost_sums
+            )
+            states.present(self.lab, artifact, boost)
+        except HostError:
+            if not artifact.is_pinned:
+                actions.archive_absent(artifact)
+            raise
 
-    def _upload(self, fetched):
+    def upload(self, artifact, *boost):
+        archive = actions.archive_present(artifact, *boost).returned.archive
         (self.lab.root / "staging").mkdir(exist_ok=True)
-        subprocess.run(["cp", fetched["archive"], self.lab.root / "staging"], check=True)
-        return fetched["archive"]
+        return Path(shutil.copy(archive, self.lab.root / "staging")).name
 
     def leftovers(self):
         return [*self.lab.root.glob("builds/*"), *self.lab.root.glob("staging/*")]
+
+
+@pytest.fixture(name="mirror")
+def mirror_fixture(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "sync", lambda: None)
+    with serving(tmp_path / "mirror") as served:
+        yield served
+
+
+@pytest.fixture(name="host")
+def host_fixture(tmp_path, mirror):
+    return Installer(tmp_path / "root", mirror.url)

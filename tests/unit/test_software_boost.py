@@ -1,25 +1,10 @@
 """Boost from a loopback mirror, for a CMake project of a few lines that looks for it as MySQL does."""
 
-import os
-
 import pytest
 
 from benchlab.core.errors import LabError
-from tests.support.mirror import pack, serving, sha256
-from tests.support.software import Installer, commit, script, source_that_needs_boost
-
-
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(os, "sync", lambda: None)
-    with serving(tmp_path / "mirror") as served:
-        yield served
-
-
-@pytest.fixture
-def host(tmp_path, mirror):
-    return Installer(tmp_path / "root", mirror.url)
+from tests.support.mirror import pack, sha256
+from tests.support.software import commit, host_fixture, mirror_fixture, script, source_that_needs_boost  # noqa: F401
 
 
 def from_git(repo, files):

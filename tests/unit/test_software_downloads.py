@@ -11,23 +11,10 @@ from pathlib import Path
 import pytest
 
 from benchlab.core.errors import LabError
-from tests.support.mirror import ORACLE_KEY_FILE, pack, serving, sha256
-from tests.support.software import Installer, stand_in_server
+from tests.support.mirror import ORACLE_KEY_FILE, pack, sha256
+from tests.support.software import Installer, host_fixture, mirror_fixture, stand_in_server  # noqa: F401
 
 PERCONA = {"flavor": "percona", "version": "8.4.2-2"}
-
-
-@pytest.fixture
-def mirror(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(os, "sync", lambda: None)
-    with serving(tmp_path / "mirror") as served:
-        yield served
-
-
-@pytest.fixture
-def host(tmp_path, mirror):
-    return Installer(tmp_path / "root", mirror.url)
 
 
 @pytest.fixture
@@ -73,7 +60,7 @@ def test_a_vendor_download_needs_a_published_sum_or_the_matrixs(host, mirror, se
     archive = mirror.percona("8.4.2-2", server)
     Path(f"{archive}.sha256sum").unlink()
     refused(host, "cannot be checked.*give its `sha256`", **PERCONA)
-    refused(host, "wrong checksum.*the matrix says", **PERCONA, sha256="a" * 64)
+    refused(host, "wrong checksum.*its entry says", **PERCONA, sha256="a" * 64)
     assert host.build(**PERCONA, sha256=sha256(archive).upper())["version"] == "8.4.2-2"
 
 

@@ -5,9 +5,8 @@ import tarfile
 
 import pytest
 
-from benchlab.host.install import distro, verbs
-from benchlab.study.software import steps
-from tests.support.software import FACTS, Installer, script, stand_in_server, study
+from benchlab.host.install import distro, info, states
+from tests.support.software import FACTS, Installer, script, stand_in_server
 
 EL9 = {**FACTS, "os_id": "rocky", "os_version": "9.5", "os_like": ["rhel"], "libc": "2.34"}
 
@@ -28,9 +27,8 @@ def host(tmp_path, monkeypatch):
     return installer
 
 
-def piece_for(host, **build):
-    wanted = study(builds={"b": build})
-    return steps.plan("build", wanted, None, follow_branches=True, **host.settings)["pieces"][0]
+def artifact_for(host, **build):
+    return host.artifacts("build", {"b": build})[0]
 
 
 def test_the_unpacked_server_is_used_and_the_hosts_own_is_neither_run_nor_installed(tmp_path, host):
@@ -42,12 +40,13 @@ def test_the_unpacked_server_is_used_and_the_hosts_own_is_neither_run_nor_instal
     with tarfile.open(tmp_path / "server.rpm", "w:gz") as tar:
         tar.add(tmp_path / "package/bin/mysqld", f".{link.linkname}")
         tar.addfile(link)
-    piece = piece_for(host, flavor="mariadb", source="distro")
-    needed = verbs.stage(host.lab, piece, None)["packages"]
-    verbs.finish(host.lab, piece)
-    assert verbs.inspect(host.lab, [piece], required=True)["installed"]["b"]["version"] == "10.5.27-MariaDB"
+    artifact = artifact_for(host, flavor="mariadb", source="distro")
+    needed = states.staged(host.lab, artifact).returned.packages
+    states.present(host.lab, artifact)
+    found = info.look(host.lab, [artifact], [], required=True).returned
+    assert found.installed["b"]["version"] == "10.5.27-MariaDB"
     assert needed == ["libaio.so.1()(64bit)"]
-    assert piece["packages"] == ["dnf-plugins-core"]
+    assert artifact.packages == ["dnf-plugins-core"]
 
 
 @pytest.mark.parametrize(
@@ -55,5 +54,5 @@ def test_the_unpacked_server_is_used_and_the_hosts_own_is_neither_run_nor_instal
     [("facebook", {"libcap-devel", "perl", "libatomic"}), ("mariadb", {"epel-release", "fmt-devel"})],
 )
 def test_compiling_gets_what_a_minimal_system_lacks(host, flavor, packages):
-    piece = piece_for(host, flavor=flavor, source="url", url="http://127.0.0.1/never-fetched.tar.gz")
-    assert packages <= set(piece["toolchain"])
+    artifact = artifact_for(host, flavor=flavor, source="url", url="http://127.0.0.1/never-fetched.tar.gz")
+    assert packages <= set(artifact.toolchain)

@@ -5,7 +5,7 @@
   vars:
     software_kind: allocator
     software_install: false
+    software_state: present
 
-- name: Note what is known of the allocators
-  ansible.builtin.set_fact:
-    allocator_installed: "{{ software_found.installed }}"
+- name: Record the allocators as facts
+  ansible.builtin.import_tasks: facts.yml

@@ -1,11 +1,11 @@
 ---
-- name: Install the allocators
+- name: Install or remove the allocators
   ansible.builtin.import_role:
     name: benchlab.mysql.software
   vars:
     software_kind: allocator
     software_install: true
+    software_state: "{{ allocator_state }}"
 
-- name: Note what is known of the allocators
-  ansible.builtin.set_fact:
-    allocator_installed: "{{ software_found.installed }}"
+- name: Record the allocators as facts
+  ansible.builtin.import_tasks: facts.yml

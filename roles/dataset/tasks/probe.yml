@@ -26,4 +26,4 @@
   when: dataset_questions.must_ask
   ansible.builtin.set_fact:
     lab_host_study: "{{ dataset_concluded.study }}"  # noqa: var-naming[no-role-prefix]
-    mysql_build_installed: "{{ dataset_concluded.builds }}"  # noqa: var-naming[no-role-prefix]
+    mysql_build_installed: "{{ mysql_build_installed | combine(dataset_concluded.builds) }}"  # noqa: var-naming[no-role-prefix]

@@ -27,3 +27,14 @@
     host: "{{ inventory_hostname }}"
     surveys: "{{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, 'lab_host_survey'))) }}"
   register: lab_host_preflight
+
+# Facts outrank the inventory, so a study installs what its matrix names and nothing else.
+- name: Tell the roles which software the study needs  # noqa: var-naming[no-role-prefix]
+  ansible.builtin.set_fact:
+    mysql_build_builds: "{{ lab_host_study.build_entries }}"
+    mysql_build_profiled: "{{ lab_host_study.profile }}"
+    mysql_build_state: present
+    allocator_libraries: "{{ lab_host_study.allocator_entries }}"
+    allocator_state: present
+    sysbench_perf: "{{ lab_host_study.profile }}"
+    sysbench_state: present

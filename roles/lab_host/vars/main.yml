@@ -5,6 +5,6 @@ lab_host_description:
   root: "{{ lab_host_survey.root }}"
   port: "{{ benchlab_port }}"
   facts: "{{ lab_host_survey.facts }}"
-  builds: "{{ mysql_build_installed }}"
-  allocators: "{{ allocator_installed }}"
+  builds: "{{ mysql_build_installed | dict2items | selectattr('key', 'in', lab_host_study.builds) | items2dict }}"
+  allocators: "{{ allocator_installed | dict2items | selectattr('key', 'in', lab_host_study.allocators) | items2dict }}"
   sysbench: "{{ sysbench_installed }}"

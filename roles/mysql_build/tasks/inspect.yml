@@ -5,7 +5,7 @@
   vars:
     software_kind: build
     software_install: false
+    software_state: present
 
-- name: Note what is known of the server builds
-  ansible.builtin.set_fact:
-    mysql_build_installed: "{{ software_found.installed }}"
+- name: Record the server builds as facts
+  ansible.builtin.import_tasks: facts.yml

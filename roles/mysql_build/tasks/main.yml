@@ -1,11 +1,11 @@
 ---
-- name: Install the server builds
+- name: Install or remove the server builds
   ansible.builtin.import_role:
     name: benchlab.mysql.software
   vars:
     software_kind: build
     software_install: true
+    software_state: "{{ mysql_build_state }}"
 
-- name: Note what is known of the server builds
-  ansible.builtin.set_fact:
-    mysql_build_installed: "{{ software_found.installed }}"
+- name: Record the server builds as facts
+  ansible.builtin.import_tasks: facts.yml

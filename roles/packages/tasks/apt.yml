@@ -4,7 +4,7 @@
   block:
     - name: Install packages with apt
       ansible.builtin.apt:
-        name: "{{ packages_found.missing }}"
+        name: "{{ packages_found.missing_packages }}"
         update_cache: true
         install_recommends: false
         fail_on_autoremove: true

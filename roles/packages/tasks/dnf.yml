@@ -4,12 +4,12 @@
   ansible.builtin.dnf:
     name: epel-release
     lock_timeout: 300
-  when: "'epel-release' in packages_found.missing"
+  when: "'epel-release' in packages_found.missing_packages"
 
 - name: Install packages with dnf
   become: "{{ not packages_found.is_root }}"
   ansible.builtin.dnf:
-    name: "{{ packages_found.missing }}"
+    name: "{{ packages_found.missing_packages }}"
     # Some headers are only in CodeReady Builder, which each rebuild of EL names differently.
     # Oracle's copy of EPEL may come disabled. A name that the host does not know is passed over.
     enablerepo:

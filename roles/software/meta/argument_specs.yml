@@ -1,9 +1,9 @@
 ---
 argument_specs:
   main:
-    short_description: Install one kind of software, for the mysql_build, allocator and sysbench roles
+    short_description: Install or remove one kind of software, for the mysql_build, allocator and sysbench roles
     description:
-      - Needs the lab_host role first. Registers software_found, whose `installed` describes each piece by name.
+      - Registers C(software_found), whose C(installed) describes each artifact by name.
     options:
       software_kind:
         type: str
@@ -12,12 +12,29 @@ argument_specs:
         description: What to install.
       software_install:
         type: bool
-        required: true
+        default: true
         description: If false, nothing is installed, and anything missing is a failure.
+      software_state:
+        type: str
+        default: present
+        choices: [present, absent]
+        description: C(absent) removes only the lab's own copies.
+      software_entries:
+        type: raw
+        description: What to install. The default is C(mysql_build_builds), C(allocator_libraries) or C(software_sysbench).
+      software_profiled:
+        type: bool
+        description: Whether the server will be profiled. The default is C(sysbench_perf) or C(mysql_build_profiled).
       software_sysbench:
         type: dict
         default: {}
         description: The source, repo and ref of sysbench.
+      benchlab_root:
+        type: str
+        default: ""
+        description: >-
+          Where the lab keeps everything on the host. Empty means /var/lib/benchlab for root,
+          and ~/.local/share/benchlab for anyone else.
       benchlab_mirror:
         type: str
         default: ""

@@ -1,26 +1,33 @@
 ---
-- name: "Work out what is needed: {{ software_kind }}"
-  benchlab.mysql.benchlab_software:
-    do: plan
+- name: "Work out which artifacts are needed: {{ software_kind }}"
+  benchlab.mysql.artifact_info:
     kind: "{{ software_kind }}"
-    study: "{{ lab_host_study }}"
-    sysbench: "{{ software_sysbench }}"
+    entries: "{{ software_entries }}"
+    profiled: "{{ software_profiled | bool }}"
     facts: "{{ lab_host_survey.facts }}"
     mirror: "{{ benchlab_mirror }}"
     conda_channel: "{{ benchlab_conda_channel }}"
     oracle_keys: "{{ benchlab_oracle_keys }}"
-    follow_branches: "{{ software_install }}"
+    follow_branches: "{{ software_install | bool and software_state == 'present' }}"
   register: software_plan
 
-- name: "See what is installed: {{ software_kind }}"
-  benchlab.mysql.benchlab_install:
-    do: inspect
+- name: "Remove the lab's copies: {{ software_kind }}"
+  when: software_state == 'absent'
+  benchlab.mysql.software:
     root: "{{ lab_host_survey.root }}"
-    given:
-      pieces: "{{ software_plan.pieces }}"
-      required: "{{ not software_install }}"
+    artifacts: "{{ software_plan.artifacts }}"
+    state: absent
+
+- name: "See what is installed: {{ software_kind }}"
+  when: software_state == 'present'
+  benchlab.mysql.software_info:
+    root: "{{ lab_host_survey.root }}"
+    artifacts: "{{ software_plan.artifacts }}"
+    required: "{{ not software_install | bool and not ansible_check_mode }}"
   register: software_found
 
 - name: Install what is missing
+  when:
+    - software_state == 'present' and software_install | bool
+    - (software_found.missing_artifacts + software_found.missing_packages) | length > 0
   ansible.builtin.include_tasks: install.yml
-  when: software_found.absent | length > 0 and not ansible_check_mode

@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.json_files import read_json, write_json
-from .lab import HostError, Json, Lab
-from .module import Verb
+from .lab import HostError, Lab
 
 WORKER = "worker"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -147,13 +146,11 @@ def working(lab: Lab) -> Iterator[None]:
         _record_file(lab, WORKER).unlink(missing_ok=True)
 
 
-def as_worker(verb: Verb) -> Verb:
-    """For a long verb, which must never overlap a measurement."""
-
-    def locked(lab: Lab, **given: Any) -> Json:
-        if lab.check_mode or not lab.state.exists():
-            return verb(lab, **given)
-        with work_lock(lab), working(lab):
-            return verb(lab, **given)
-
-    return locked
+@contextlib.contextmanager
+def as_worker(lab: Lab) -> Iterator[None]:
+    """For long work, which must never overlap a measurement."""
+    if lab.check_mode or not lab.state.exists():
+        yield
+        return
+    with work_lock(lab), working(lab):
+        yield

@@ -1,4 +1,4 @@
-"""The `builds` and `allocators` of a matrix."""
+"""The entries that describe builds, allocators and sysbench, in a matrix or in the variables of a role."""
 
 import re
 from typing import Annotated, Literal, Self
@@ -142,3 +142,9 @@ class Allocator(Section):
         if "LD_PRELOAD" in self.env:
             raise MistakeError("the lab sets LD_PRELOAD; give the library as `path`", "env", "LD_PRELOAD")
         return self
+
+
+class Sysbench(Section):
+    source: Literal["distro", "git"] = "distro"
+    repo: GitName = "https://github.com/akopytov/sysbench.git"
+    ref: GitName = "1.0.20"

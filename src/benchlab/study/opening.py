@@ -74,6 +74,10 @@ def open_study(
         "matrix": plan.matrix.model_dump_json(),
         "builds": plan.builds,
         "allocators": plan.used("allocator"),
+        "build_entries": {name: plan.matrix.builds[name].model_dump(mode="json") for name in plan.builds},
+        "allocator_entries": {
+            name: plan.matrix.allocator(name).model_dump(mode="json") for name in plan.used("allocator")
+        },
         "profile": plan.matrix.profile,
         "folder": str(folder.path),
         "lease": lease,

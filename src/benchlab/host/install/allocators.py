@@ -7,9 +7,10 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypedDict
 
 from ..installed import InstalledAllocator
-from ..lab import HostError, Json, Lab
+from ..lab import HostError, Lab
 from ..programs import attempt
 from . import binaries, distro
 from .artifact import Artifact
@@ -38,39 +39,45 @@ else:
 """
 
 
-def describe(lab: Lab, piece: Artifact, home: Path) -> InstalledAllocator:
-    if piece.product == "glibc":
+class _Answers(TypedDict):
+    versions: dict[str, str | None]
+
+
+def describe(lab: Lab, artifact: Artifact, home: Path) -> InstalledAllocator:
+    if artifact.product == "glibc":
         version = (os.confstr("CS_GNU_LIBC_VERSION") or "").partition(" ")[2]
         return {"path": None, "sha256": None, "version": version or None, "problem": None}
-    if piece.path and not (home.is_file() and os.access(home, os.R_OK)):
+    if artifact.path and not (home.is_file() and os.access(home, os.R_OK)):
         problem = f"{home} is not a readable file" if home.exists() else f"{home} does not exist on the host"
-        return {"path": piece.path, "sha256": None, "version": None, "problem": problem}
-    if piece.path:
+        return {"path": artifact.path, "sha256": None, "version": None, "problem": problem}
+    if artifact.path:
         library = home.resolve()
     else:
-        library = _library(piece, home.glob("lib*/*") if piece.folder else distro.files(piece.packages[-1]))
+        library = _library(
+            artifact, home.glob("lib*/*") if artifact.folder else distro.files(artifact.packages[-1])
+        )
         binaries.check_architecture(library)
-    known = binaries.remembered(lab, library, lambda: _ask(library))
-    reported = known["versions"][piece.product]
-    if piece.version and reported and "." in reported and not binaries.is_version(piece.version, reported):
-        raise HostError(f"the matrix says version {piece.version}, but the library is {reported}")
-    return {
-        "path": str(library),
-        "sha256": known["sha256"],
-        "version": reported,
-        "problem": None,
-    }
+    known, sha256 = binaries.remembered(lab, library, lambda: _ask(library))
+    reported = known["versions"][artifact.product]
+    if (
+        artifact.version
+        and reported
+        and "." in reported
+        and not binaries.is_version(artifact.version, reported)
+    ):
+        raise HostError(f"its entry says version {artifact.version}, but the library is {reported}")
+    return {"path": str(library), "sha256": sha256, "version": reported, "problem": None}
 
 
-def _library(piece: Artifact, files: Iterable[Path]) -> Path:
-    pattern = _FILE_NAMES[piece.product]
+def _library(artifact: Artifact, files: Iterable[Path]) -> Path:
+    pattern = _FILE_NAMES[artifact.product]
     for file in sorted(files):
         if file.match(pattern) and file.is_file():
             return file.resolve()
     raise HostError(f"it holds no {pattern.rstrip('*')}")
 
 
-def _ask(library: Path) -> Json:
+def _ask(library: Path) -> _Answers:
     """The version that the file reports as each kind of allocator: None for those that it is not."""
     versions = {}
     for product in _FILE_NAMES:

@@ -5,15 +5,23 @@ from __future__ import annotations
 import hashlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypedDict, TypeVar, cast
 
 from ...core.json_files import read_json, write_json
-from ..lab import HostError, Json, Lab
+from ..lab import HostError, Lab
 from ..programs import attempt
 
 _MACHINES = {3: "32-bit x86", 21: "ppc64", 22: "s390x", 40: "32-bit Arm", 62: "x86_64", 183: "aarch64"}
 DEBUG_FILES = Path("/usr/lib/debug/.build-id")
+
+Learned = TypeVar("Learned", bound=Mapping[str, object])
+
+
+class _Note(TypedDict):
+    signature: list[int]
+    sha256: str
 
 
 def _machine(file: Path) -> str | None:
@@ -54,20 +62,20 @@ def is_stripped(file: Path) -> bool:
     return not any((DEBUG_FILES / each[:2] / f"{each[2:]}.debug").is_file() for each in ids)
 
 
-def remembered(lab: Lab, file: Path, learn: Callable[[], Json]) -> Json:
+def remembered(lab: Lab, file: Path, learn: Callable[[], Learned]) -> tuple[Learned, str]:
     """`learn()` and the file's sha256, worked out again only when the file has changed."""
     if known := _still_known(lab, file):
-        return known
-    known = {"signature": _signature(file), **learn(), "sha256": sha256(lab, file)}
+        return cast(Learned, known), known["sha256"]
+    signature, learned, checksum = _signature(file), learn(), sha256(lab, file)
     if not lab.check_mode:
         _note(lab, file).parent.mkdir(parents=True, exist_ok=True)
-        write_json(_note(lab, file), known)
-    return known
+        write_json(_note(lab, file), {"signature": signature, **learned, "sha256": checksum})
+    return learned, checksum
 
 
 def sha256(lab: Lab, file: Path) -> str:
     if known := _still_known(lab, file):
-        return str(known["sha256"])
+        return known["sha256"]
     digest = hashlib.sha256()
     with file.open("rb") as opened:
         while block := opened.read(1 << 20):
@@ -75,8 +83,8 @@ def sha256(lab: Lab, file: Path) -> str:
     return digest.hexdigest()
 
 
-def _still_known(lab: Lab, file: Path) -> Json | None:
-    known: Json | None = read_json(_note(lab, file))
+def _still_known(lab: Lab, file: Path) -> _Note | None:
+    known: _Note | None = read_json(_note(lab, file))
     return known if known and known["signature"] == _signature(file) else None
 
 

@@ -38,15 +38,17 @@ _BY_FLAVOR = {
 }
 
 
-def options(piece: Artifact, source: Path) -> list[str]:
+def options(artifact: Artifact, source: Path) -> list[str]:
     """The user's come last, so they win."""
-    found = [*_COMMON, *_BY_FLAVOR[piece.product]]
+    found = [*_COMMON, *_BY_FLAVOR[artifact.product]]
     if _takes_boost(source):
         # A folder of the user's may be empty, and meant for CMake's own download.
-        found.append("-DDOWNLOAD_BOOST=ON" if _names_boost(piece) else f"-DWITH_BOOST={boost_folder(source)}")
-    if piece.product == "facebook" and not (source / ".git").is_dir():
+        found.append(
+            "-DDOWNLOAD_BOOST=ON" if _names_boost(artifact) else f"-DWITH_BOOST={boost_folder(source)}"
+        )
+    if artifact.product == "facebook" and not (source / ".git").is_dir():
         found += _commit_options(source)
-    return [*found, *piece.options]
+    return [*found, *artifact.options]
 
 
 def boost_folder(source: Path) -> Path:
@@ -54,9 +56,9 @@ def boost_folder(source: Path) -> Path:
     return source / "boost"
 
 
-def missing_boost(piece: Artifact, source: Path) -> str | None:
+def missing_boost(artifact: Artifact, source: Path) -> str | None:
     """The version of Boost that the source asks for, unless it or the user supplies one."""
-    if piece.kind != "build" or not _takes_boost(source) or _names_boost(piece):
+    if artifact.kind != "build" or not _takes_boost(source) or _names_boost(artifact):
         return None
     text = (source / "cmake/boost.cmake").read_text(encoding="utf-8", errors="replace")
     named = re.search(r'^\s*SET\s*\(\s*BOOST_PACKAGE_NAME\s+"?(boost_(\d+_\d+_\d+))', text, re.M | re.I)
@@ -70,8 +72,8 @@ def _takes_boost(source: Path) -> bool:
     return (source / "cmake/boost.cmake").is_file() and not (source / "extra/boost").is_dir()
 
 
-def _names_boost(piece: Artifact) -> bool:
-    return any(option.startswith("-DWITH_BOOST=") for option in piece.options)
+def _names_boost(artifact: Artifact) -> bool:
+    return any(option.startswith("-DWITH_BOOST=") for option in artifact.options)
 
 
 def _commit_options(source: Path) -> list[str]:

@@ -15,16 +15,18 @@ _BYTES_PER_JOB = 2 << 30
 _TELLING = re.compile(r"CMake Error|\berror:|undefined reference|\*\*\* |Killed|No space left|not found$")
 
 
-def is_source(piece: Artifact, tree: Path) -> bool:
-    marks = ("CMakeLists.txt",) if piece.kind == "build" else ("configure", "configure.ac")
+def is_source(artifact: Artifact, tree: Path) -> bool:
+    marks = ("CMakeLists.txt",) if artifact.kind == "build" else ("configure", "configure.ac")
     return any((tree / mark).is_file() for mark in marks)
 
 
-def compile_source(lab: Lab, piece: Artifact, source: Path, work: Path) -> Path:
-    """Compile for the piece's final place, and return the folder to move there."""
-    prefix, destination = piece.home(lab), work / "installed"
-    steps = (_cmake_steps if piece.kind == "build" else _autotools_steps)(piece, source, prefix, destination)
-    log = lab.root / "logs" / f"{piece.folder}.log"
+def compile_source(lab: Lab, artifact: Artifact, source: Path, work: Path) -> Path:
+    """Compile for the artifact's final place, and return the folder to move there."""
+    prefix, destination = artifact.home(lab), work / "installed"
+    steps = (_cmake_steps if artifact.kind == "build" else _autotools_steps)(
+        artifact, source, prefix, destination
+    )
+    log = lab.root / "logs" / f"{artifact.folder}.log"
     log.parent.mkdir(exist_ok=True)
     # The ceiling keeps a build's version stamp from coming out of a repository above the lab's root.
     env = {**os.environ, "LC_ALL": "C", "GIT_CEILING_DIRECTORIES": str(work)}
@@ -43,10 +45,10 @@ def _jobs() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), memory // _BYTES_PER_JOB))
 
 
-def _cmake_steps(piece: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
+def _cmake_steps(artifact: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
     # The tree's own name is unknown, so the objects' folder is named after it.
     objects = f"{source}.objects"
-    options = [*cmake_options.options(piece, source), f"-DCMAKE_INSTALL_PREFIX={prefix}"]
+    options = [*cmake_options.options(artifact, source), f"-DCMAKE_INSTALL_PREFIX={prefix}"]
     return [
         ["cmake", "-S", str(source), "-B", objects, *options],
         ["cmake", "--build", objects, "--parallel", str(_jobs())],
@@ -54,15 +56,15 @@ def _cmake_steps(piece: Artifact, source: Path, prefix: Path, destination: Path)
     ]
 
 
-def _autotools_steps(piece: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
-    generate = ["autoconf"] if piece.product == "jemalloc" else ["sh", "autogen.sh"]
-    options = ["--enable-minimal"] if piece.product == "tcmalloc" else []
+def _autotools_steps(artifact: Artifact, source: Path, prefix: Path, destination: Path) -> list[list[str]]:
+    generate = ["autoconf"] if artifact.product == "jemalloc" else ["sh", "autogen.sh"]
+    options = ["--enable-minimal"] if artifact.product == "tcmalloc" else []
     build, install = (
-        ("build_lib_shared", "install_lib_shared") if piece.product == "jemalloc" else ("all", "install")
+        ("build_lib_shared", "install_lib_shared") if artifact.product == "jemalloc" else ("all", "install")
     )
     return [
         *([] if (source / "configure").is_file() else [generate]),
-        ["./configure", *options, *piece.options, f"--prefix={prefix}"],
+        ["./configure", *options, *artifact.options, f"--prefix={prefix}"],
         ["make", f"--jobs={_jobs()}", build],
         # As an argument, since jemalloc's Makefile overrides the environment's.
         ["make", install, f"DESTDIR={destination}"],

@@ -1,13 +1,14 @@
-"""Finds the parts of a server build, and checks that it is what the matrix calls it."""
+"""Finds the parts of a server build, and checks that it is what its entry calls it."""
 
 from __future__ import annotations
 
 import re
 import tempfile
 from pathlib import Path
+from typing import TypedDict
 
 from ..installed import InstalledBuild
-from ..lab import HostError, Json, Lab
+from ..lab import HostError, Lab
 from ..programs import attempt, output
 from . import binaries, confinement
 from .artifact import Artifact
@@ -29,6 +30,11 @@ _MAKERS = {
 }
 _MESSAGE_FOLDERS = ("share", "share/mysql", "share/mariadb", "share/percona-server", "share/mysql-8.0")
 _OLD_OPENSSL = ". It was built for OpenSSL 1; install that on the host, or choose a later release"
+
+
+class _Answers(TypedDict):
+    banner: str
+    options: list[str]
 
 
 def _program(basedir: Path, *names: str) -> Path | None:
@@ -66,11 +72,14 @@ def wants_libaio_link(lab: Lab, home: Path) -> bool:
     return _renamed_libaio() is not None and "libaio.so.1" in _lacking(lab, _locate(home)[1])[0]
 
 
-def link_libaio(lab: Lab) -> None:
+def link_libaio(lab: Lab) -> bool:
+    """True if the link is new."""
     renamed, link = _renamed_libaio(), _links(lab) / "libaio.so.1"
-    if renamed and not link.is_symlink():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(renamed)
+    if not renamed or link.is_symlink():
+        return False
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(renamed)
+    return True
 
 
 def _lacking(lab: Lab, mysqld: Path) -> tuple[list[str], str | None]:
@@ -82,34 +91,36 @@ def _lacking(lab: Lab, mysqld: Path) -> tuple[list[str], str | None]:
     return lacking, None
 
 
-def library_packages(lab: Lab, piece: Artifact, home: Path) -> list[str]:
+def library_packages(lab: Lab, artifact: Artifact, home: Path) -> list[str]:
     """The packages that hold libraries which the server, or its MyRocks, cannot find."""
     basedir, mysqld = _locate(home)
     lacking, library_path = _lacking(lab, mysqld)
     plugin_dir = _plugin_dir(basedir)
     if plugin_dir and (plugin_dir / "ha_rocksdb.so").is_file():
         lacking += binaries.missing_libraries(plugin_dir / "ha_rocksdb.so", library_path)
-    return [piece.libraries[name] for name in lacking if name in piece.libraries]
+    return [artifact.libraries[name] for name in lacking if name in artifact.libraries]
 
 
-def describe(lab: Lab, piece: Artifact, home: Path) -> InstalledBuild:
+def describe(lab: Lab, artifact: Artifact, home: Path) -> InstalledBuild:
     basedir, mysqld = _locate(home)
     lacking, library_path = _lacking(lab, mysqld)
     if lacking:
         advice = _OLD_OPENSSL if any(name.startswith("libssl.so.1") for name in lacking) else ""
         raise HostError(f"{mysqld.name} needs {', '.join(lacking)}, which this host lacks{advice}")
-    if piece.path:
+    if artifact.path:
         confinement.refuse_if_confined(lab, mysqld, library_path)
     plugin_dir = _plugin_dir(basedir)
     messages = (basedir / name for name in _MESSAGE_FOLDERS)
     messages_dir = next((folder for folder in messages if (folder / "english/errmsg.sys").is_file()), None)
-    known = binaries.remembered(lab, mysqld, lambda: _ask(mysqld, basedir, messages_dir, library_path))
-    version: str = known["banner"].split()[0]
-    _check_label(piece, version, known["banner"])
+    known, sha256 = binaries.remembered(
+        lab, mysqld, lambda: _ask(mysqld, basedir, messages_dir, library_path)
+    )
+    version = known["banner"].split()[0]
+    _check_label(artifact, version, known["banner"])
     return {
         "version": version,
         "mysqld": str(mysqld),
-        "sha256": known["sha256"],
+        "sha256": sha256,
         "basedir": str(basedir),
         "plugin_dir": _text(plugin_dir),
         "messages_dir": _text(messages_dir),
@@ -121,23 +132,23 @@ def describe(lab: Lab, piece: Artifact, home: Path) -> InstalledBuild:
     }
 
 
-def warnings(lab: Lab, piece: Artifact) -> list[str]:
-    mysqld, found = _locate(piece.home(lab))[1], []
+def warnings(lab: Lab, artifact: Artifact) -> list[str]:
+    mysqld, found = _locate(artifact.home(lab))[1], []
     # In check mode the host may not have pyelftools yet.
-    if piece.is_profiled and not lab.check_mode and binaries.is_stripped(mysqld):
+    if artifact.is_profiled and not lab.check_mode and binaries.is_stripped(mysqld):
         way_out = (
             "A vendor's -minimal tarball is stripped; give the address of the full one as `source: url`."
-            if (piece.fetch or {}).get("proof")
+            if artifact.fetch and artifact.fetch.get("proof")
             else "Use a build that is not stripped, or install its debug symbols."
         )
         found.append(
-            f"The mysqld of {piece.label} is stripped, so its profiles name only exported functions. "
+            f"The mysqld of {artifact.label} is stripped, so its profiles name only exported functions. "
             + way_out
         )
-    if piece.path and confinement.has_capabilities(mysqld):
+    if artifact.path and confinement.has_capabilities(mysqld):
         found.append(
-            f"{mysqld} of {piece.label} has file capabilities, so no allocator can be preloaded into it, and "
-            "only root can inspect it. Use `source: distro`, which unpacks a copy without them."
+            f"{mysqld} of {artifact.label} has file capabilities, so no allocator can be preloaded into it, "
+            "and only root can inspect it. Use `source: distro`, which unpacks a copy without them."
         )
     return found
 
@@ -146,7 +157,7 @@ def _text(path: Path | None) -> str | None:
     return str(path) if path else None
 
 
-def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: str | None) -> Json:
+def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: str | None) -> _Answers:
     search = library_path or ""
     printed = output(mysqld, "--no-defaults", "--version", LD_LIBRARY_PATH=search)
     banner = re.search(r"\sVer (\d+\.\d+\.\d+.*)", printed)
@@ -168,16 +179,16 @@ def _ask(mysqld: Path, basedir: Path, messages_dir: Path | None, library_path: s
     return {"banner": banner[1], "options": sorted(options)}
 
 
-def _check_label(piece: Artifact, version: str, banner: str) -> None:
+def _check_label(artifact: Artifact, version: str, banner: str) -> None:
     # A banner such as "Source distribution" names no maker, and contradicts only mariadb.
     named = next((flavor for words, flavor in _MAKERS.items() if words in banner), None)
     actual = "mariadb" if "MariaDB" in version else named
-    if piece.product != actual and (actual or piece.product == "mariadb"):
-        raise HostError(f"the matrix says `flavor: {piece.product}`, but the binary is {banner}")
-    if piece.version is None:
+    if artifact.product != actual and (actual or artifact.product == "mariadb"):
+        raise HostError(f"its entry says `flavor: {artifact.product}`, but the binary is {banner}")
+    if artifact.version is None:
         return
     # Percona's release number follows a dash.
-    asked, reported = (re.search(r"^[\d.]+-(\d+)", text) for text in (piece.version, version))
-    other_release = piece.product == "percona" and asked and reported and asked[1] != reported[1]
-    if other_release or not binaries.is_version(piece.version, version):
-        raise HostError(f"the matrix says version {piece.version}, but the binary is {version}")
+    asked, reported = (re.search(r"^[\d.]+-(\d+)", text) for text in (artifact.version, version))
+    other_release = artifact.product == "percona" and asked and reported and asked[1] != reported[1]
+    if other_release or not binaries.is_version(artifact.version, version):
+        raise HostError(f"its entry says version {artifact.version}, but the binary is {version}")

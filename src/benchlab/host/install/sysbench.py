@@ -12,8 +12,8 @@ from ..programs import output
 from .artifact import Artifact
 
 
-def describe(_lab: Lab, piece: Artifact, home: Path) -> InstalledSysbench:
-    program = (home if piece.folder else Path("/usr")) / "bin/sysbench"
+def describe(_lab: Lab, artifact: Artifact, home: Path) -> InstalledSysbench:
+    program = (home if artifact.folder else Path("/usr")) / "bin/sysbench"
     printed = output(program, "--version")
     version = re.match(r"sysbench (\d\S*)", printed)
     if not version:

@@ -1,1 +1,1 @@
-"""Works out what software a study needs, and fetches its archives to the control node."""
+"""Works out which artifacts a host needs, and fetches their archives to the control node."""

@@ -1,8 +1,10 @@
-"""Turns a matrix's builds and allocators into the pieces that a host installs."""
+"""Turns the entries of builds and allocators into the artifacts that a host installs."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Unpack
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -10,9 +12,8 @@ from benchlab.catalog import vendors
 from benchlab.catalog.systems import System, system_for
 from benchlab.core.errors import LabError
 from benchlab.core.names import slug
-from benchlab.host.install.artifact import Artifact
-from benchlab.host.lab import Json
-from benchlab.matrix.software import Allocator, Build
+from benchlab.host.install.artifact import Artifact, Recipe
+from benchlab.matrix.software import Allocator, Build, Sysbench
 from benchlab.study.software import git
 
 _CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le": "linux-ppc64le"}
@@ -22,7 +23,7 @@ _CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le":
 class Target:
     """A host, and where its software comes from."""
 
-    facts: Json
+    facts: Mapping[str, Any]
     mirror: str
     conda_channel: str
     oracle_keys: dict[str, str]
@@ -33,9 +34,9 @@ class Target:
         return system_for(self.facts)
 
 
-def build_piece(name: str, build: Build, is_profiled: bool, target: Target) -> Artifact:
+def build_artifact(name: str, build: Build, is_profiled: bool, target: Target) -> Artifact:
     system = target.system
-    piece = Artifact(
+    artifact = Artifact(
         "build",
         name,
         build.flavor,
@@ -48,31 +49,31 @@ def build_piece(name: str, build: Build, is_profiled: bool, target: Target) -> A
     )
     match build.source:
         case "path":
-            return piece
+            return artifact
         case "distro":
             if build.flavor not in system.servers:
                 raise LabError(f"{system.name} has no {build.flavor} package; choose another source")
             unpacked = list(system.servers[build.flavor])
             return replace(
-                piece,
+                artifact,
                 folder=slug(f"{build.flavor}-distro", system.name),
                 unpacked_packages=unpacked,
                 packages=list(system.download_packages),
             )
         case "conda":
-            return _from_conda(piece, target)
+            return _from_conda(artifact, target)
         case "git":
-            return _from_git(piece, str(build.repo), str(build.ref), target)
+            return _from_git(artifact, str(build.repo), str(build.ref), target)
         case "url":
-            return _from_url(piece, str(build.url), build.sha256)
+            return _from_url(artifact, str(build.url), build.sha256)
         case "vendor":
             arch, libc = target.facts["arch"], target.facts["libc"]
             release = vendors.server_release(build.flavor, str(build.version), arch, libc)
-            return _from_vendor(piece, release, build.sha256, target)
+            return _from_vendor(artifact, release, build.sha256, target)
 
 
-def allocator_piece(name: str, allocator: Allocator, target: Target) -> Artifact:
-    piece = Artifact(
+def allocator_artifact(name: str, allocator: Allocator, target: Target) -> Artifact:
+    artifact = Artifact(
         "allocator",
         name,
         allocator.library,
@@ -83,66 +84,72 @@ def allocator_piece(name: str, allocator: Allocator, target: Target) -> Artifact
     )
     match allocator.source:
         case "path":
-            return piece
+            return artifact
         case "distro":
-            return replace(piece, packages=list(target.system.allocators.get(allocator.library, ())))
+            return replace(artifact, packages=list(target.system.allocators.get(allocator.library, ())))
         case "conda":
-            return _from_conda(piece, target)
+            return _from_conda(artifact, target)
         case "url":
-            return _from_url(piece, str(allocator.url), allocator.sha256)
+            return _from_url(artifact, str(allocator.url), allocator.sha256)
         case "vendor":
             release = vendors.allocator_release(allocator.library, str(allocator.version))
-            return _from_vendor(piece, release, allocator.sha256, target)
+            return _from_vendor(artifact, release, allocator.sha256, target)
 
 
-def sysbench_piece(source: str, repo: str, ref: str, profile: bool, target: Target) -> Artifact:
+def sysbench_artifact(sysbench: Sysbench, with_perf: bool, target: Target) -> Artifact:
     system = target.system
-    perf = list(system.perf_packages) if profile else []
-    piece = Artifact(
+    perf = list(system.perf_packages) if with_perf else []
+    artifact = Artifact(
         "sysbench", "sysbench", "sysbench", packages=perf, toolchain=list(system.toolchains["sysbench"])
     )
-    if source == "git":
-        return _from_git(piece, repo, ref, target)
-    return replace(piece, packages=[*system.sysbench_packages, *perf])
+    if sysbench.source == "git":
+        return _from_git(artifact, sysbench.repo, sysbench.ref, target)
+    return replace(artifact, packages=[*system.sysbench_packages, *perf])
 
 
-def _fetched(piece: Artifact, readable: str, identity: object, **fetch: object) -> Artifact:
-    return replace(piece, folder=slug(readable, [identity, piece.options]), fetch=fetch)
+def _fetched(artifact: Artifact, readable: str, identity: object, **fetch: Unpack[Recipe]) -> Artifact:
+    is_pinned = fetch["how"] != "download" or bool(fetch["sha256"])
+    return replace(
+        artifact, folder=slug(readable, [identity, artifact.options]), fetch=fetch, is_pinned=is_pinned
+    )
 
 
-def _from_conda(piece: Artifact, target: Target) -> Artifact:
+def _from_conda(artifact: Artifact, target: Target) -> Artifact:
     arch, channel = target.facts["arch"], target.conda_channel
     if arch not in _CONDA_PLATFORMS:
         raise LabError(f"conda has no packages for {arch}; choose another source")
-    spec = f"{vendors.conda_package(piece.product, str(piece.version))} {piece.version}.*"
-    readable = f"{piece.product}-{piece.version}-conda"
-    host = {"platform": _CONDA_PLATFORMS[arch], "libc": target.facts["libc"]}
-    return _fetched(piece, readable, [spec, channel], how="conda", spec=spec, channel=channel, **host)
+    spec = f"{vendors.conda_package(artifact.product, str(artifact.version))} {artifact.version}.*"
+    readable = f"{artifact.product}-{artifact.version}-conda"
+    platform, libc = _CONDA_PLATFORMS[arch], target.facts["libc"]
+    recipe = Recipe(how="conda", spec=spec, channel=channel, platform=platform, libc=libc)
+    return _fetched(artifact, readable, [spec, channel], **recipe)
 
 
-def _from_git(piece: Artifact, repo: str, ref: str, target: Target) -> Artifact:
+def _from_git(artifact: Artifact, repo: str, ref: str, target: Target) -> Artifact:
     commit = git.resolve(repo, ref, target.follow_branches)
-    noted = {"note_commits_of": [".", "rocksdb"]} if piece.product == "facebook" else {}
-    return _fetched(
-        piece, f"{piece.product}-{commit[:12]}", commit, how="git", repo=repo, commit=commit, **noted
-    )
+    recipe = Recipe(how="git", repo=repo, commit=commit)
+    if artifact.product == "facebook":
+        recipe["note_commits_of"] = [".", "rocksdb"]
+    return _fetched(artifact, f"{artifact.product}-{commit[:12]}", commit, **recipe)
 
 
-def _from_url(piece: Artifact, url: str, sha256: str | None) -> Artifact:
+def _from_url(artifact: Artifact, url: str, sha256: str | None) -> Artifact:
     if sha256 is None and url.startswith("file:"):
         # A local file is cheap to look at, so one that was replaced is not mistaken for the old one.
         with Path(url2pathname(urlsplit(url).path)).open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return _fetched(
-        piece, f"{piece.product}-url", sha256 or url, how="download", addresses=[url], sha256=sha256
+        artifact, f"{artifact.product}-url", sha256 or url, how="download", addresses=[url], sha256=sha256
     )
 
 
-def _from_vendor(piece: Artifact, release: vendors.Release, sha256: str | None, target: Target) -> Artifact:
+def _from_vendor(
+    artifact: Artifact, release: vendors.Release, sha256: str | None, target: Target
+) -> Artifact:
     keys = {f"{vendors.ORACLE_KEYS}/{name}": fingerprint for name, fingerprint in target.oracle_keys.items()}
     return _fetched(
-        piece,
-        f"{piece.product}-{piece.version}",
+        artifact,
+        f"{artifact.product}-{artifact.version}",
         sha256 or "vendor",
         how="download",
         addresses=[vendors.mirrored(address, target.mirror) for address in release.addresses],

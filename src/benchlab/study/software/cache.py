@@ -15,16 +15,16 @@ def archive_path(recipe: object) -> Path:
     return cache_folder() / "archives" / digest(recipe)
 
 
-def cached(recipe: object, make: Callable[[Path], None]) -> Path:
-    """The archive for a recipe. `make(path)` writes it, in a scratch folder, and raises if it is no good."""
-    archive = archive_path(recipe)
+def fill(archive: Path, make: Callable[[Path], None]) -> bool:
+    """True if the archive is new. `make(path)` writes it in a scratch folder, and raises if it is no good."""
     archive.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(archive.with_suffix(".lock")):
-        if not archive.exists():
-            with tempfile.TemporaryDirectory(dir=archive.parent, prefix="partial-") as scratch:
-                make(Path(scratch) / "archive")
-                (Path(scratch) / "archive").rename(archive)
-    return archive
+        if archive.exists():
+            return False
+        with tempfile.TemporaryDirectory(dir=archive.parent, prefix="partial-") as scratch:
+            make(Path(scratch) / "archive")
+            (Path(scratch) / "archive").rename(archive)
+    return True
 
 
 def pack(folder: Path, archive: Path, leave_out: tuple[str, ...]) -> None:

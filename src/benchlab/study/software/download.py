@@ -21,9 +21,9 @@ def make(
     sha256: str | None,
     proof: Proof | None = None,
     keys: dict[str, str] | None = None,
-    authority: str = "the matrix",
+    authority: str = "its entry",
 ) -> None:
-    """Take the first address that exists. The matrix's `sha256` stands in for the vendor's proof."""
+    """Take the first address that exists. A given `sha256` stands in for the vendor's proof."""
     address = next((address for address in addresses if _download(address, archive)), None)
     if address is None:
         advice = "that version was not found; tried" if len(addresses) > 1 or proof else "there is no file at"
@@ -42,7 +42,7 @@ def make(
         )
         found = re.search(pattern, listed, re.M)
         if not found:
-            raise LabError(f"{listing} holds no checksum for {name}; give its `sha256` in the matrix")
+            raise LabError(f"{listing} holds no checksum for {name}; give its `sha256` in its entry")
         _check_sum(archive, address, found[1].lower(), listing)
 
 
@@ -72,7 +72,7 @@ def _download(address: str, path: Path) -> bool:
 def _published(address: str, path: Path) -> Path:
     if not _download(address, path):
         raise LabError(
-            f"the download cannot be checked, as {address} is missing; give its `sha256` in the matrix"
+            f"the download cannot be checked, as {address} is missing; give its `sha256` in its entry"
         )
     return path
 

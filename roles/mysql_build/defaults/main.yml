@@ -1,0 +1,9 @@
+---
+# By name, entries as under `builds` in a matrix.
+mysql_build_builds: {}
+mysql_build_state: present
+# Warn of a mysqld whose functions perf cannot name.
+mysql_build_profiled: false
+
+# Empty means /var/lib/benchlab for root, and ~/.local/share/benchlab for anyone else.
+benchlab_root: ""  # noqa: var-naming[no-role-prefix]

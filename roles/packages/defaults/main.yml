@@ -1,0 +1,3 @@
+---
+# No default is safe.
+# packages_names: [sysbench]
