@@ -66,5 +66,5 @@ class Artifact:
 def parse_artifact(raw: object) -> Artifact:
     try:
         return records.parse(Artifact, raw)
-    except TypeError:
+    except (KeyError, TypeError):
         raise HostError("an artifact must be one of those that artifact_info returns") from None
