@@ -4,8 +4,6 @@ requires_ansible: ">=2.19.0"
 action_groups:
   # The modules that take `root` and `caller`.
   lab:
-    - benchlab_host
-    - benchlab_tuning
     - benchmark_start
     - dataset
     - host_lock

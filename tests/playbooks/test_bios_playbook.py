@@ -173,7 +173,7 @@ def test_a_locked_host_is_left_alone(bios, idrac, lock_host):
 def test_a_study_under_another_root_is_not_rebooted(bios, idrac, lock_host, tmp_path):
     lock_host()
     other = Lab(str(tmp_path / "root"))
-    machine_lock.show(other, {"id": "1", "description": "a neighbour"})
+    machine_lock.show(other, "1", "a neighbour")
     variables = json.dumps({"benchlab_root": str(tmp_path / "mine"), "benchlab_share_host": False})
     try:
         output = bios("-e", variables, reboot=True, fails=True)

@@ -30,7 +30,7 @@ def host(tmp_path, monkeypatch):
 
 
 def apply(host, **asked):
-    return tuning.apply(host.lab, asked, str(host.root))
+    return tuning.apply(host.lab, asked, str(host.root)).for_ansible(with_diff=True)
 
 
 def test_every_knob_is_set_once_and_restored_after_a_reboot(host):
@@ -44,9 +44,9 @@ def test_every_knob_is_set_once_and_restored_after_a_reboot(host):
     host.boot()
     host.put(SWAPPINESS, 10)
     assert apply(host, **ALL)["changed"]
-    assert tuning.restore(host.lab)["changed"]
+    assert tuning.restore(host.lab).changed
     assert host.state() == found
-    assert not tuning.restore(host.lab)["changed"]
+    assert not tuning.restore(host.lab).changed
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -102,7 +102,7 @@ def test_knobs_that_the_host_lacks_are_reported(host):
     host.boot(smt="notsupported")
     (host.root / NO_TURBO).unlink()
     result = apply(host, turbo=False, smt=True, swappiness=1)
-    assert [warning.split()[4] for warning in result["notices"]] == ["smt", "turbo"]
+    assert [warning.split()[4] for warning in result["warning_messages"]] == ["smt", "turbo"]
     assert result["knobs"]["turbo"] == {"asked": False, "actual": None}
     assert host.get(SWAPPINESS) == "1"
 
@@ -157,12 +157,12 @@ def test_damaged_saved_settings_are_not_overwritten(host):
 
 def test_a_resync_is_announced_and_waited_for(host, monkeypatch):
     host.raid("resync")
-    looked = quiet.look(host.lab, 600, str(host.root))
-    assert looked["must_wait"]
-    assert "md2 is busy (resync, 25% done). Waiting up to 600 s" in looked["notices"][0]
+    looked = quiet.announce(host.lab, 600, str(host.root))
+    assert looked.returned.must_wait
+    assert "md2 is busy (resync, 25% done). Waiting up to 600 s" in looked.warnings[0]
     states = iter(["resync", "resync", "idle", "idle"])
     monkeypatch.setattr(quiet.time, "sleep", lambda _: host.raid(next(states)))
-    assert quiet.wait(host.lab, 600, str(host.root))["notices"] == []
+    assert quiet.wait(host.lab, 600, str(host.root)).warnings == []
 
 
 @pytest.mark.parametrize(("ticks", "busy"), [("110 0 0 490", None), ("150 0 50 400", "2.0")])
@@ -170,6 +170,6 @@ def test_other_load_and_a_degraded_array_are_warned_of(host, monkeypatch, ticks,
     host.raid("idle", degraded=1)
     host.put("proc/stat", "cpu  100 0 0 100 0 0 0 0 0 0")
     monkeypatch.setattr(quiet.time, "sleep", lambda _: host.put("proc/stat", f"cpu  {ticks} 0 0 0 0 0 0"))
-    degraded, *load = quiet.look(host.lab, 600, str(host.root))["notices"]
+    degraded, *load = quiet.announce(host.lab, 600, str(host.root)).warnings
     assert "md2 is degraded" in degraded
     assert [warning.split()[3] for warning in load] == ([busy] if busy else [])

@@ -25,12 +25,11 @@ def play(host, tmp_path):
     """Runs some of the role's entry points. Returns what they registered, and the output."""
 
     def run(entry_points, *arguments, group="hetzner", **variables):
-        saved = [path.name for path in (tmp_path / "lab/state").iterdir()]
         variables |= {
             "ansible_connection": "local",
             "ansible_become": False,
             "host_tuning_system_root": str(host.root),
-            "lab_host_survey": {"root": str(tmp_path / "lab"), "saved_settings": saved},
+            "benchlab_root": str(tmp_path / "lab"),
         }
         tasks = [{"import_role": {"name": "host_tuning", "tasks_from": name}} for name in entry_points]
         registered = "[host_tuning_result | default(none), host_tuning_quiet | default(none)]"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -15,15 +16,16 @@ from benchlab.core.json_files import write_json
 from benchlab.host import callers, lock, machine_lock, neighbours, pending_results, processes
 from benchlab.host.lab import HostError
 from benchlab.host.lab import Lab as Root
+from benchlab.host.lock import HostLock
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.study.holders import Holder, ended_run
 from tests.support.held_hosts import GOT_THE_HOST, NO_SERVER, hold
 from tests.support.lab import Lab, wait_until
 
-FIRST = {"id": "a" * 32, "description": "the study 'x' (desk:/a)", "gives_way": False, "machine": "desk"}
-COPY = {**FIRST, "description": "the study 'x' (laptop:/b)", "machine": "laptop"}
-OTHER = {**FIRST, "id": "b" * 32, "description": "the study 'y' (desk:/c)"}
+FIRST = HostLock("a" * 32, "the study 'x' (desk:/a)", machine="desk")
+COPY = replace(FIRST, description="the study 'x' (laptop:/b)", machine="laptop")
+OTHER = replace(FIRST, id="b" * 32, description="the study 'y' (desk:/c)")
 
 
 @pytest.fixture
@@ -40,13 +42,13 @@ def root(place, tmp_path, monkeypatch):
     """Held by FIRST, on a machine that other tests do not share."""
     monkeypatch.setattr(machine_lock, "FOLDER", tmp_path)
     monkeypatch.setattr(callers, "SILENCE_SECONDS", 1)
-    held = Root(str(place / "one"), caller=FIRST["description"])
-    neighbours.claim(held, FIRST, share_host=False)
+    held = Root(str(place / "one"), caller=FIRST.description)
+    neighbours.take(held, FIRST, share_host=False)
     return held
 
 
 def as_copy(root):
-    return Root(str(root.root), caller=COPY["description"])
+    return Root(str(root.root), caller=COPY.description)
 
 
 @pytest.mark.slow
@@ -83,7 +85,7 @@ def test_another_root_is_refused_between_starts(place, tmp_path):
 def test_another_roots_lock_ends(root, place, tmp_path, way_out):
     second = Root(str(place / "two"))
     with pytest.raises(HostError, match=f"in use by the study 'x'.*under {root.root}"):
-        neighbours.claim(second, OTHER, share_host=False)
+        neighbours.take(second, OTHER, share_host=False)
     [lock] = machine_lock.of_other_roots(second)
     assert lock.file.stat().st_mode & 0o777 == 0o644
     if way_out == "stop":
@@ -93,29 +95,29 @@ def test_another_roots_lock_ends(root, place, tmp_path, way_out):
         shutil.rmtree(root.root)
     else:
         os.utime(lock.file, (0, time.time() - 25 * 3600))
-    neighbours.claim(second, OTHER, share_host=False)
+    neighbours.take(second, OTHER, share_host=False)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as a second user")
 def test_the_lock_of_a_user_whose_root_is_closed_holds_until_it_lapses(root, place, monkeypatch):
     monkeypatch.setattr(machine_lock, "FOLDER", place)
-    machine_lock.show(root, FIRST)
+    machine_lock.show(root, FIRST.id, FIRST.description)
     root.root.chmod(0o700)
     second = Root(str(place / "two"))
 
-    def claim_as_nobody():
+    def lock_as_nobody():
         os.seteuid(65534)
         try:
-            neighbours.claim(second, OTHER, share_host=False)
+            neighbours.take(second, OTHER, share_host=False)
         finally:
             os.seteuid(0)
 
     place.chmod(0o1777)
     [lock] = machine_lock.of_other_roots(second)
     with pytest.raises(HostError, match=f"root can remove {lock.file}"):
-        claim_as_nobody()
+        lock_as_nobody()
     os.utime(lock.file, (0, time.time() - 25 * 3600))
-    claim_as_nobody()
+    lock_as_nobody()
 
 
 def test_work_keeps_a_lock_from_lapsing_and_litter_is_no_lock(root, place, tmp_path):
@@ -129,19 +131,19 @@ def test_work_keeps_a_lock_from_lapsing_and_litter_is_no_lock(root, place, tmp_p
 
 
 def test_another_control_node_takes_over_from_a_silent_run_which_then_harms_nothing(root):
-    lock.claim(as_copy(root), COPY)
-    (root.outbox / FIRST["id"]).mkdir()
+    lock.take(as_copy(root), COPY)
+    (root.pending_results / FIRST.id).mkdir()
     for step in (lock.require, pending_results.discard):
         with pytest.raises(HostError, match=r"laptop.*has taken over"):
-            step(root, FIRST["id"])
-    assert lock.release(root, FIRST["id"])["is_displaced"]
-    assert (root.outbox / FIRST["id"]).exists()
-    lock.require(as_copy(root), FIRST["id"])
+            step(root, FIRST.id)
+    assert lock.release(root, FIRST.id).returned.is_displaced
+    assert (root.pending_results / FIRST.id).exists()
+    lock.require(as_copy(root), FIRST.id)
 
 
 def test_a_copy_is_refused_while_the_first_run_is_connected(root):
     with callers.calling(root), pytest.raises(HostError, match="being measured now"):
-        lock.claim(as_copy(root), COPY)
+        lock.take(as_copy(root), COPY)
 
 
 def test_a_copy_is_refused_if_the_first_run_was_only_between_steps(root, monkeypatch):
@@ -152,7 +154,7 @@ def test_a_copy_is_refused_if_the_first_run_was_only_between_steps(root, monkeyp
     monkeypatch.setattr(callers, "SILENCE_SECONDS", 60)
     (later := threading.Timer(0.5, step)).start()
     with pytest.raises(HostError, match="being measured now"):
-        lock.claim(as_copy(root), COPY)
+        lock.take(as_copy(root), COPY)
     later.join()
 
 
@@ -168,15 +170,15 @@ def test_a_step_whose_session_is_lost_is_no_live_run(root):
         process.send_signal(signal.SIGKILL)
         process.wait()
         processes.record(root, processes.WORKER, os.getpid())
-        lock.claim(as_copy(root), COPY)
-    assert lock.holder(root)["description"] == COPY["description"]
+        lock.take(as_copy(root), COPY)
+    assert lock.holder(root).description == COPY.description
 
 
 def test_a_start_under_an_earlier_releases_lock_is_not_taken_over(root):
-    write_json(root.lock_file, {key: FIRST[key] for key in ("id", "description", "gives_way")})
+    write_json(root.lock_file, {"id": FIRST.id, "description": FIRST.description, "gives_way": False})
     processes.record(root, processes.WORKER, os.getpid())
     with pytest.raises(HostError, match="once the start under way has ended"):
-        lock.claim(as_copy(root), COPY)
+        lock.take(as_copy(root), COPY)
 
 
 def test_a_copy_on_the_same_control_node_is_refused_while_the_original_runs(tmp_path):
@@ -195,6 +197,6 @@ def test_a_copy_on_the_same_control_node_is_refused_while_the_original_runs(tmp_
 def test_stop_clears_a_damaged_lock(root):
     root.lock_file.write_text("")
     with pytest.raises(HostError, match="is damaged; free the host"):
-        lock.claim(root, FIRST)
+        lock.take(root, FIRST)
     lock.release(root)
-    lock.claim(root, FIRST)
+    lock.take(root, FIRST)

@@ -16,7 +16,7 @@ from tests.support.plans import host_for, plan_for
 
 def test_a_missing_authentication_plugin_is_explained_before_any_data_is_loaded(open_folder, monkeypatch):
     lab, old = Lab(str(open_folder / "login")), open_folder / "old-sysbench"
-    lock.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
+    lock.take(lab, lock.HostLock("test", "a test", gives_way=True))
     old.write_text("""#!/bin/sh
 echo "$@" >> ../calls
 echo "FATAL: error 2059: Authentication plugin 'caching_sha2_password' cannot be loaded"; exit 1

@@ -65,10 +65,10 @@ def test_whom_logind_kills(kills_all, only, excluded, killed):
 def test_only_the_ssh_user_is_excepted_and_only_until_teardown(host, root, excluded, spared):
     host.excluded = excluded
     assert logind.kills_at_logout(host.root) is True
-    assert logind.spare(root, str(host.root))["changed"]
+    assert logind.spare(root, str(host.root)).changed
     assert (host.excluded + host.added, logind.kills_at_logout(host.root)) == (spared, False)
-    assert not logind.spare(root, str(host.root))["changed"]
-    assert logind.restore(root) == {"changed": True, "notices": []}
+    assert not logind.spare(root, str(host.root)).changed
+    assert logind.restore(root).for_ansible(False) == {"changed": True, "warning_messages": []}
     assert (host.added, host.drop_ins.exists(), list(root.state.iterdir())) == ([], False, [])
 
 
@@ -82,7 +82,7 @@ def test_a_change_that_does_not_take_is_an_error_and_is_still_undone(host, root)
 
 def test_check_mode_changes_nothing(host, root):
     root.check_mode = True
-    assert logind.spare(root, str(host.root))["changed"]
+    assert logind.spare(root, str(host.root)).changed
     assert (host.drop_ins.exists(), list(root.state.iterdir())) == (False, [])
 
 

@@ -63,14 +63,14 @@ def test_a_process_that_only_has_a_recorded_id_is_left_alone(host):
 
 def test_a_copy_of_a_results_folder_is_another_study(host):
     write_json(host.state / "lease.json", STUDY)
-    lock.refuse_if_taken(host, STUDY)
+    lock.refuse_if_taken(host, lock.HostLock(**STUDY))
     with pytest.raises(HostError, match="in use by the study in /a"):
-        lock.refuse_if_taken(host, {**STUDY, "description": "the study in /b"})
+        lock.refuse_if_taken(host, lock.HostLock("1", "the study in /b"))
 
 
 def test_a_provisioning_gives_way_only_while_it_is_idle(host):
     write_json(host.state / "lease.json", {**STUDY, "id": "provision", "gives_way": True})
-    lock.refuse_if_taken(host, STUDY)
+    lock.refuse_if_taken(host, lock.HostLock(**STUDY))
     processes.record(host, processes.WORKER, os.getpid())
     with pytest.raises(HostError, match="in use"):
-        lock.refuse_if_taken(host, STUDY)
+        lock.refuse_if_taken(host, lock.HostLock(**STUDY))

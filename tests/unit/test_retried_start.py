@@ -30,7 +30,7 @@ class Host:
         start = first_job(plan_for(axes={"workload": "point-query", "threads": [1, 2]}))
         server = replace(start.server, my_cnf=str(folder / "my.cnf"))
         self.job = replace(start, verdict=Verdict("skipped", "a test"), server=server)
-        write_json(self.lab.state / "lease.json", {"id": self.job.lease})
+        write_json(self.lab.state / "lease.json", {"id": self.job.lease, "description": "a test"})
         self.launches.touch()
         run_start = detach.run_start
 
@@ -113,7 +113,7 @@ def test_the_first_call_does_not_rewrite_the_archive_that_the_retry_hands_out(ho
 
 def test_a_folder_that_a_power_cut_left_without_its_job_is_no_obstacle(host):
     (host.lab.pending_results / host.job.lease / host.job.folder / "attempt-1/cells").mkdir(parents=True)
-    assert pending_results.pack(host.lab, host.job.lease)["archive"] is None
+    assert pending_results.pack(host.lab, host.job.lease).returned.archive is None
     host.gate.touch()
     result = host.measure()
     assert result["halt"] is None

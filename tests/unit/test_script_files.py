@@ -118,7 +118,7 @@ def test_a_script_with_a_help_of_its_own_still_shows_its_options(tmp_path):
 
 def test_a_file_that_only_the_prepare_needs_is_not_passed_over(open_folder):
     lab = Lab(str(open_folder / "probe"))
-    lock.claim(lab, {"id": "test", "description": "a test", "gives_way": True})
+    lock.take(lab, lock.HostLock("test", "a test", gives_way=True))
     client = Client(shutil.which("sysbench"), "", "", [], None, False, 30)
 
     def probe(text):

@@ -76,7 +76,7 @@ def test_results_whose_folder_is_elsewhere_get_one_that_opens_and_are_taken_in_l
 def test_a_folder_that_moved_within_results_is_found(host, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(FORMAT_1, tmp_path / "results/renamed")
-    pending = {"id": STUDY_ID, "lease": {"description": "the study 'x' (desk:/gone)"}}
+    pending = {"id": STUDY_ID, "lock": {"description": "the study 'x' (desk:/gone)"}}
     assert rescue.destination(pending, "localhost", {}, "")["folder"] == str(tmp_path / "results/renamed")
     # Under another name, the results would pass for a second host's.
     assert "rescued" in rescue.destination(pending, "alias", {}, "")["folder"]
@@ -140,7 +140,7 @@ def test_tuning_is_not_undone_under_another_roots_study(host, tmp_path):
     (tmp_path / "other").mkdir()
     other = Lab.at(tmp_path / "other")
     leave_pending(other, tmp_path / "theirs")
-    machine_lock.show(Root(str(other.root)), {"id": STUDY_ID, "description": "a neighbour"})
+    machine_lock.show(Root(str(other.root)), STUDY_ID, "a neighbour")
     try:
         done = host.command("teardown", "--", "-e", "benchlab_share_host=false")
     finally:

@@ -2,9 +2,9 @@
 - name: Give back huge pages
   when: benchmark_packed.huge_pages_held
   become: true
-  benchlab.mysql.benchlab_host:
-    do: give_back_huge_pages
+  benchlab.mysql.huge_pages:
     root: "{{ lab_host_survey.root }}"
+    state: absent
 
 - name: Fetch the results
   when: benchmark_packed.archive is not none

@@ -1,10 +1,9 @@
 ---
 - name: Look for results that an interrupted run left
-  benchlab.mysql.benchlab_host:
-    do: pack
+  benchlab.mysql.pending_results:
     root: "{{ lab_host_survey.root }}"
-    given:
-      study: "{{ lab_host_study.lease.id }}"
+    study: "{{ lab_host_study.lease.id }}"
+    state: packed
   register: benchmark_packed
 
 - name: Collect them

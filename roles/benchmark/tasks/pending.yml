@@ -1,8 +1,9 @@
 ---
 - name: Pack the results that were never fetched
-  benchlab.mysql.benchlab_host:
-    do: pack_pending
+  benchlab.mysql.pending_results:
     root: "{{ lab_host_survey.root }}"
+    state: packed
+    make_room: true
   register: benchmark_pending
 
 - name: Fetch each study's results

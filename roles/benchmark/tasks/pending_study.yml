@@ -32,8 +32,7 @@
     msg: "{{ benchmark_filed.advice }}"
 
 - name: Drop the host's copy of the pending results
-  benchlab.mysql.benchlab_host:
-    do: discard
+  benchlab.mysql.pending_results:
     root: "{{ lab_host_survey.root }}"
-    given:
-      study: "{{ benchmark_study.id }}"
+    study: "{{ benchmark_study.id }}"
+    state: absent

@@ -1,10 +1,9 @@
 ---
 - name: Ask the host whether a study is using it
-  benchlab.mysql.benchlab_host:
-    do: activity
+  benchlab.mysql.lab_facts:
     root: "{{ benchlab_root | default('') }}"
-    given:
-      of_other_roots: "{{ not benchlab_share_host | default(false) | bool }}"
+    gather: activity
+    other_roots: "{{ not benchlab_share_host | default(false) | bool }}"
   register: dell_bios_activity
   # The next task judges a host that gives no answer.
   ignore_unreachable: true

@@ -1,6 +1,9 @@
 ---
 benchlab_root: ""  # noqa: var-naming[no-role-prefix]
 
+# restored puts back what was found before the first tuning.
+host_tuning_state: tuned
+
 # Hosts in these groups are given over to benchmarks.
 host_tuning_enabled: "{{ 'dell' in group_names or 'hetzner' in group_names }}"
 

@@ -9,6 +9,12 @@ benchlab_port: 13306  # noqa: var-naming[no-role-prefix]
 # Run even though a lab with another benchlab_root holds the host. Each then disturbs the other.
 benchlab_share_host: false  # noqa: var-naming[no-role-prefix]
 
+# absent removes benchlab_root, with its builds and data sets.
+lab_host_state: present
+
+# The lock to take, such as {id: upgrade, description: Ann's kernel upgrade}. Empty takes none.
+lab_host_lock: "{{ lab_host_study.lease | default({}) }}"
+
 # The short names are what users give with -e.
 lab_host_matrix: "{{ matrix | default('') }}"
 lab_host_matrix_set: "{{ matrix_set | default([]) }}"
@@ -16,4 +22,6 @@ lab_host_results_dir: "{{ results_dir | default('') }}"
 lab_host_smoke: "{{ smoke | default(false) }}"
 
 lab_host_purpose: run
+
+# The entry point `release` acts only if the lock has this id. Empty means any lock.
 lab_host_only_lease: ""

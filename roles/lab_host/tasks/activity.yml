@@ -1,6 +1,6 @@
 ---
 - name: Ask what the lab is doing
-  benchlab.mysql.benchlab_host:
-    do: activity
+  benchlab.mysql.lab_facts:
     root: "{{ benchlab_root }}"
+    gather: activity
   register: lab_host_activity

@@ -1,9 +1,9 @@
 ---
 - name: Look for a study under another root
-  benchlab.mysql.benchlab_host:
-    do: activity
+  benchlab.mysql.lab_facts:
     root: "{{ benchlab_root }}"
-    given: {of_other_roots: true}
+    gather: activity
+    other_roots: true
   register: lab_host_neighbours
 
 - name: Fail if another study is measuring with these kernel settings

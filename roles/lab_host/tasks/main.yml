@@ -1,35 +1,21 @@
 ---
-- name: Add the user that mysqld runs as
-  when: lab_host_survey.needs_user
-  ansible.builtin.user:
-    name: benchlab
-    system: true
-    # The home also tells teardown that this root made the user.
-    home: "{{ lab_host_survey.root }}"
-    create_home: false
-    shell: /usr/sbin/nologin
-
-- name: Make benchlab_root with sudo, and give it to the SSH user
-  when: lab_host_survey.needs_sudo
-  become: true
-  benchlab.mysql.benchlab_host:
-    do: make_root
-    root: "{{ lab_host_survey.root }}"
-    given: "{{ lab_host_survey.ssh_user }}"
-
-- name: Take the host, once any start under way has ended
-  benchlab.mysql.benchlab_host:
-    do: claim
-    root: "{{ lab_host_survey.root }}"
-    given:
-      wanted: "{{ lab_host_study.lease | combine({'host': inventory_hostname}) }}"
-      share_host: "{{ benchlab_share_host | bool }}"
-      ended: "{{ lab_host_earlier_run.ended | default(none) }}"
-  register: lab_host_claim
-
-- name: Install the runner's libraries
-  when: lab_host_survey.needs_packages
-  ansible.builtin.include_role:
-    name: benchlab.mysql.packages
+- name: Prepare the host
+  when: lab_host_state == 'present'
+  ansible.builtin.import_tasks: prepare.yml
   vars:
-    packages_names: "{{ lab_host_preflight.packages }}"
+    __lab_host_will_lock: "{{ lab_host_lock | length > 0 }}"
+
+- name: Wait for the running start, then lock the host
+  when: lab_host_state == 'present' and lab_host_lock | length > 0
+  benchlab.mysql.host_lock:
+    root: "{{ lab_host_survey.root }}"
+    lock: "{{ lab_host_lock | combine({'host': inventory_hostname}) }}"
+    share_host: "{{ benchlab_share_host | bool }}"
+    ended: "{{ lab_host_earlier_run.ended | default(none) }}"
+  register: lab_host_claim
+  # A study unlocks the host when it ends, so its lock is no lasting change.
+  changed_when: lab_host_claim.changed and (lab_host_study is undefined or lab_host_claim.made_root | default(false))
+
+- name: Remove the lab
+  when: lab_host_state == 'absent'
+  ansible.builtin.include_tasks: absent.yml

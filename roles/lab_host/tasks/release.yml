@@ -1,15 +1,16 @@
 ---
-- name: End the lab's processes and free the host
-  benchlab.mysql.benchlab_host:
-    do: release
+- name: End the lab's processes and unlock the host
+  benchlab.mysql.host_lock:
     root: "{{ benchlab_root }}"
-    given:
-      lease_id: "{{ lab_host_only_lease }}"
+    state: unlocked
+    only_id: "{{ lab_host_only_lease }}"
   register: lab_host_released
+  # As when it was taken, a study's own lock is no lasting change.
+  changed_when: lab_host_released.changed and (lab_host_study is undefined or lab_host_released.ended_processes | default(false))
 
 - name: Give back huge pages
   when: lab_host_released.huge_pages_held
   become: true
-  benchlab.mysql.benchlab_host:
-    do: give_back_huge_pages
+  benchlab.mysql.huge_pages:
     root: "{{ lab_host_released.root }}"
+    state: absent

@@ -1,12 +1,16 @@
 ---
 - name: Remove benchlab_root
   become: "{{ lab_host_survey.made_with_sudo or omit }}"
-  benchlab.mysql.benchlab_host:
-    do: remove_root
+  benchlab.mysql.lab_root:
     root: "{{ lab_host_survey.root }}"
+    state: absent
 
 - name: Remove the user that mysqld ran as
   when: lab_host_survey.owns_user
   ansible.builtin.user:
     name: benchlab
     state: absent
+
+- name: Note that the host is no longer prepared
+  ansible.builtin.set_fact:
+    __lab_host_checked: null

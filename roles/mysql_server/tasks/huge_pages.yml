@@ -2,9 +2,7 @@
 - name: Reserve huge pages
   when: mysql_server_config.huge_pages > 0
   become: true
-  benchlab.mysql.benchlab_host:
-    do: reserve_huge_pages
+  benchlab.mysql.huge_pages:
     root: "{{ lab_host_survey.root }}"
-    given:
-      pages: "{{ mysql_server_config.huge_pages }}"
-      group_id: "{{ lab_host_claim.group_id | default(0) }}"
+    pages: "{{ mysql_server_config.huge_pages }}"
+    group_id: "{{ lab_host_claim.group_id | default(0, true) }}"

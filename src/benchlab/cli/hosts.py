@@ -9,7 +9,7 @@ from benchlab.cli.interrupts import INTERRUPTED, stop_after_interrupt, this_comm
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
 from benchlab.cli.status import describe_activity
-from benchlab.host.lock import is_study
+from benchlab.host.lock import HostLock
 from benchlab.plan.load import find_matrix, load_plan
 from benchlab.study.playbook import Ansible
 
@@ -88,7 +88,7 @@ def _may_end_studies(ansible: Ansible) -> bool:
     in_use = {
         host: activity
         for host, activity in display.activity.items()
-        if activity["lease"] and is_study(activity["lease"]["id"])
+        if activity["lock"] and HostLock(**activity["lock"]).is_study
     }
     if all_answered and not (display.acted and in_use):
         return True

@@ -63,14 +63,14 @@ def _print_left(plan: Plan, study: Study) -> None:
 
 
 def describe_activity(activity: Json) -> str:
-    lease, now = activity["lease"], activity["under_way"]
-    parts = [f"held by {lease['description']}" if lease else "free"]
+    lock, now = activity["lock"], activity["under_way"]
+    parts = [f"held by {lock['description']}" if lock else "free"]
     if now:
-        cell = f"{now['cell']['workload']} on {now['cell']['threads']} threads"
+        cell = f"{now['workload']} on {now['threads']} threads"
         parts.append(
             f"under way: {now['title']}, {cell} for {rough_time(now['seconds'])}, "
             f"{now['cells_left']} cells to go"
         )
-    if activity["unfetched"]:
-        parts.append(f"{activity['unfetched']} measurements not yet fetched")
+    if activity["pending_measurements"]:
+        parts.append(f"{activity['pending_measurements']} measurements not yet fetched")
     return "; ".join(parts)

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.json_files import read_json
-from .lab import Json, Lab
+from .lab import Lab
 
 # Every user may write here on every supported system, and neither a logout nor a reboot empties it.
 FOLDER = Path("/var/tmp")
@@ -22,10 +22,10 @@ LAPSE_HOURS = 24
 
 
 @dataclass(frozen=True)
-class Lock:
+class ShownLock:
     file: Path
     root: str
-    lease_id: str
+    id: str
     description: str
 
 
@@ -37,11 +37,11 @@ def _own_files(lab: Lab) -> list[Path]:
     return list(FOLDER.glob(f"{_prefix(lab)}*.lock"))
 
 
-def show(lab: Lab, lease: Json) -> None:
+def show(lab: Lab, lock_id: str, description: str) -> None:
     withdraw(lab)
     descriptor, _ = tempfile.mkstemp(".lock", _prefix(lab), FOLDER)
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-        json.dump({"root": str(lab.root), "lease_id": lease["id"], "description": lease["description"]}, file)
+        json.dump({"root": str(lab.root), "lease_id": lock_id, "description": description}, file)
         os.fchmod(descriptor, 0o644)
 
 
@@ -57,10 +57,11 @@ def withdraw(lab: Lab) -> None:
             file.unlink(missing_ok=True)
 
 
-def of_other_roots(lab: Lab) -> Iterator[Lock]:
+def of_other_roots(lab: Lab) -> Iterator[ShownLock]:
     for file in sorted(FOLDER.glob("benchlab-*.lock")):
         # Anyone can write here: what is no lock of a lab's, or has just gone, holds nothing.
-        with contextlib.suppress(OSError, ValueError, TypeError):
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
             is_fresh = time.time() - file.lstat().st_mtime < LAPSE_HOURS * 3600
             if is_fresh and file.is_file() and not file.name.startswith(_prefix(lab)):
-                yield Lock(file, **read_json(file))
+                shown = read_json(file)
+                yield ShownLock(file, shown["root"], shown["lease_id"], shown["description"])

@@ -31,7 +31,7 @@ def run_module(module: Any, act: Callable[[Lab], Outcome[Any]]) -> None:
     else:
         for warning in result["warning_messages"]:
             module.warn(warning)
-        module.exit_json(root=str(lab.root), **result)
+        module.exit_json(**{"root": str(lab.root), **result})
 
 
 def serve(ansible_module: Any, verbs: Mapping[str, Verb]) -> None:

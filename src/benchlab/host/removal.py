@@ -6,27 +6,9 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from . import lock, pending_results, sudo_root
-from .lab import HostError, Json, Lab
-
-
-def pack_pending(lab: Lab) -> Json:
-    """An archive for each study whose results have not been fetched."""
-    if not lab.marker.exists():
-        return {"changed": False, "studies": []}
-    studies = []
-    for study in pending_results.waiting(lab):
-        last_holder, archive = lock.last_holder(lab, study), lab.pending_results / f"{study}.pending.tar.gz"
-        try:
-            is_packed = lab.check_mode or pending_results.write_archive(lab, study, archive)
-        except HostError:
-            # A full disk is a reason to tear down, and the data sets go next in any case.
-            for data_set in lab.datasets.glob("*"):
-                shutil.rmtree(data_set)
-            is_packed = pending_results.write_archive(lab, study, archive)
-        if is_packed:
-            studies.append({"id": study, "lease": last_holder, "archive": str(archive)})
-    return {"changed": False, "studies": studies}
+from ..core.outcome import Diff, Outcome
+from . import lab_root, lock, pending_results, sudo_root
+from .lab import HostError, Lab
 
 
 def _results_folders(lab: Lab) -> Iterator[str]:
@@ -34,15 +16,33 @@ def _results_folders(lab: Lab) -> Iterator[str]:
     return (folder for folder, _, files in os.walk(lab.root) if "study.json" in files)
 
 
-def remove_root(lab: Lab) -> Json:
+def remove_root(lab: Lab) -> Outcome[None]:
+    if lab_root.foreign_files(lab):
+        raise HostError(f"{lab.root} was not made by the lab, so it is left as it is")
     if not lab.marker.exists():
-        if lab.root.exists() and any(path.name != "lost+found" for path in lab.root.iterdir()):
-            raise HostError(f"{lab.root} was not made by the lab, so it is left as it is")
-        return {"changed": False}
-    if lab.check_mode:
-        return {"changed": True}
+        return Outcome(None)
+    if names := lab_root.instances(lab):
+        raise HostError(
+            f"{lab.root} is kept, because it holds the data of these MySQL instances: {', '.join(names)}. "
+            "Remove each one with the role benchlab.mysql.mysql_server and `mysql_server_state: absent`, "
+            "then tear down again"
+        )
+    removed = Outcome(None, True, diff=Diff("".join(f"{path}\n" for path in sorted(lab.root.iterdir())), ""))
+    # In check mode, the steps that unlock, restore and fetch have not acted.
+    if not lab.check_mode:
+        _refuse_if_in_use(lab)
+        _remove(lab)
+    return removed
+
+
+def _refuse_if_in_use(lab: Lab) -> None:
     if holder := lock.holder(lab):
-        raise HostError(f"{holder['description']} has taken the host meanwhile, so {lab.root} is kept")
+        raise HostError(f"{holder.description} has locked the host, so {lab.root} is kept")
+    if saved := lab_root.saved_settings(lab):
+        raise HostError(
+            f"{lab.state / saved[0]} holds settings that are not restored yet, so {lab.root} is kept. "
+            "Run `benchlab teardown`"
+        )
     if unfetched := sum(pending_results.waiting(lab).values()):
         raise HostError(
             f"{unfetched} measurements in {lab.pending_results} could not be fetched, so {lab.root} is kept. "
@@ -50,6 +50,9 @@ def remove_root(lab: Lab) -> Json:
         )
     if kept := next(_results_folders(lab), None):
         raise HostError(f"{kept} is a results folder, so {lab.root} is kept. Move it, and tear down again")
+
+
+def _remove(lab: Lab) -> None:
     for path in lab.root.iterdir():
         if path.is_symlink() or path.is_file():
             if path != lab.marker:
@@ -59,9 +62,8 @@ def remove_root(lab: Lab) -> Json:
     # The marker goes last, so that an interrupted teardown can be run again.
     if sudo_root.was_used(lab):
         sudo_root.undo(lab)
-        return {"changed": True}
+        return
     lab.marker.unlink()
     # A mount point, or a folder that was made for the SSH user, stays behind empty.
     if not lab.root.is_symlink() and not os.path.ismount(lab.root) and os.access(lab.root.parent, os.W_OK):
         lab.root.rmdir()
-    return {"changed": True}

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 import os
 import pwd
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.json_files import read_json, write_json
-from .lab import HostError, Json, Lab
+from .lab import HostError, Lab
+
+
+@dataclass(frozen=True)
+class Owner:
+    user_id: int
+    group_id: int
 
 
 def _lacking(lab: Lab) -> list[Path]:
@@ -35,16 +42,14 @@ def was_used(lab: Lab) -> bool:
     return lab.marker.exists() and lab.marker.stat().st_size > 0
 
 
-def make(lab: Lab, user_id: int, group_id: int) -> Json:
+def make(lab: Lab, owner: Owner) -> None:
     """Needs root. The marker, which teardown removes last, says what to undo."""
-    if not lab.check_mode:
-        lacking = _lacking(lab)
-        lab.root.mkdir(parents=True, exist_ok=True)
-        found = lab.root.stat()
-        os.chown(lab.root, user_id, group_id)
-        write_json(lab.marker, {"folders_made": len(lacking), "owner": [found.st_uid, found.st_gid]})
-        os.chown(lab.marker, user_id, group_id)
-    return {"changed": True}
+    lacking = _lacking(lab)
+    lab.root.mkdir(parents=True, exist_ok=True)
+    found = lab.root.stat()
+    os.chown(lab.root, owner.user_id, owner.group_id)
+    write_json(lab.marker, {"folders_made": len(lacking), "owner": [found.st_uid, found.st_gid]})
+    os.chown(lab.marker, owner.user_id, owner.group_id)
 
 
 def undo(lab: Lab) -> None:

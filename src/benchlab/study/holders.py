@@ -44,7 +44,7 @@ def ended_run(lease: Json) -> Json:
     if (
         not holder
         or holder.control_node != socket.gethostname()
-        or lease.get("machine", machine()) != machine()
+        or lease.get("machine") not in (None, machine())
     ):
         return {"ended": None}
     running = owner.owner(ResultsFolder(holder.folder))

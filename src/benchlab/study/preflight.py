@@ -29,7 +29,7 @@ _SPARE_DISK_BYTES = 100 * 2**20
 def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     plan, survey = plan_of(study), surveys[host]
     facts = survey["facts"]
-    system = system_for(facts)
+    system_for(facts)  # refuses a system that is not supported
     cautions = [
         f"{host} and {twin} are the same machine, so each disturbs the other"
         for twin in _other_names(host, surveys)
@@ -41,7 +41,6 @@ def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
     if plan.matrix.hosts == "spread":
         refuse_unlike(host, facts, {name: other["facts"] for name, other in surveys.items()}, _HARDWARE)
     return {
-        "packages": list(system.runner_packages),
         "hosts": list(surveys),
         "cautions": cautions,
         "notices": _limit_warnings(plan, facts) + cautions,

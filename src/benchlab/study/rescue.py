@@ -24,8 +24,8 @@ def rescue_folder(study_id: str) -> Path:
 
 def destination(pending: Json, host: str, facts: Json, results_dir: str) -> Json:
     """The study's own folder if it is on this machine, or else a new one with the same id."""
-    lease = pending["lease"] or {}
-    holder, host = Holder.of(lease), lease.get("host", host)
+    lease = pending["lock"] or {}
+    holder, host = Holder.of(lease), lease.get("host") or host
     candidates = [
         *([Path(results_dir).expanduser()] if results_dir else []),
         *([holder.folder] if holder else []),

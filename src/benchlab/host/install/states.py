@@ -61,9 +61,9 @@ def absent(lab: Lab, artifacts: list[Artifact]) -> Outcome[None]:
 
 def _refuse_if_in_use(lab: Lab, artifact: Artifact) -> None:
     holder = lock.holder(lab)
-    if holder and (not holder["gives_way"] or processes.running(lab, processes.WORKER)):
+    if holder and (not holder.gives_way or processes.running(lab, processes.WORKER)):
         raise HostError(
-            f"it cannot be removed while the host is in use by {holder['description']}. "
+            f"it cannot be removed while the host is in use by {holder.description}. "
             "Let that finish, or free the host with `benchlab stop`"
         )
     # The folder's name ends in a digest, and is the same by whichever link the root is reached.

@@ -5,21 +5,73 @@ from __future__ import annotations
 import platform
 import re
 from pathlib import Path
+from typing import Literal, Optional, TypedDict
 
-from ..lab import Json
 from . import kernel_files, knobs, logind, storage
 from .kernel_files import CPU_FOLDER
+from .knobs import Value
 
 # What board makers leave in the DMI fields that a system builder should have filled in.
 _UNFILLED = re.compile(r"to be filled|default string|system (manufacturer|product name)", re.IGNORECASE)
 
 
-def gather(data_folder: Path, system_root: Path = Path("/")) -> Json:
+class Cpu(TypedDict):
+    cpu: int
+    core: int
+    socket: int
+    node: int
+
+
+class SystemFacts(TypedDict):
+    os_id: Optional[str]
+    os_version: Optional[str]
+    os_like: list[str]
+    os_name: Optional[str]
+    arch: str
+    kernel: str
+    libc: Optional[str]
+    vendor: Optional[str]
+    model: Optional[str]
+
+
+class ProcessorFacts(TypedDict):
+    cpu_model: Optional[str]
+    cpu_count: Optional[int]
+    sockets: Optional[int]
+    cores: Optional[int]
+    numa_nodes: Optional[int]
+    smt: Optional[bool]
+    topology: list[Cpu]
+
+
+class MemoryFacts(TypedDict):
+    memory_bytes: Optional[int]
+    swap_bytes: Optional[int]
+    hugepage_bytes: Optional[int]
+
+
+class HostFacts(SystemFacts, ProcessorFacts, MemoryFacts, storage.StorageFacts):
+    governor: Optional[Value]
+    turbo: Optional[Value]
+    thp: Optional[str]
+    swappiness: Optional[Value]
+    numa_balancing: Optional[Value]
+    thp_defrag: Optional[str]
+    open_files_limit: Optional[int]
+    somaxconn: Optional[int]
+    kills_at_logout: Optional[bool]
+
+
+def gather(data_folder: Path, system_root: Path = Path("/")) -> HostFacts:
     """The host's facts, with None for each that is unknown. `data_folder` need not exist yet."""
     return {
         **_system(system_root),
         **_processors(system_root),
-        **{knob: knobs.read(knob, system_root) for knob in knobs.KNOBS if knob != "smt"},
+        "governor": knobs.read("governor", system_root),
+        "turbo": knobs.read("turbo", system_root),
+        "thp": kernel_files.selected(system_root / knobs.THP_FOLDER / "enabled"),
+        "swappiness": knobs.read("swappiness", system_root),
+        "numa_balancing": knobs.read("numa_balancing", system_root),
         "thp_defrag": kernel_files.selected(system_root / knobs.THP_FOLDER / "defrag"),
         **_memory(system_root),
         "open_files_limit": _open_files_limit(system_root),
@@ -29,7 +81,7 @@ def gather(data_folder: Path, system_root: Path = Path("/")) -> Json:
     }
 
 
-def topology(system_root: Path) -> list[dict[str, int]]:
+def topology(system_root: Path) -> list[Cpu]:
     """The CPUs that are online and allowed to this process. A core goes by its lowest CPU."""
     online = kernel_files.online_cpus(system_root)
     status = kernel_files.fields(system_root / "proc/self/status")
@@ -40,7 +92,7 @@ def topology(system_root: Path) -> list[dict[str, int]]:
         for cpu in kernel_files.cpu_list(kernel_files.text(path))
     }
 
-    def place(cpu: int) -> dict[str, int]:
+    def place(cpu: int) -> Cpu:
         folder = system_root / CPU_FOLDER / f"cpu{cpu}/topology"
         # core_id would not do: it repeats from one die of a socket to the next.
         siblings = kernel_files.cpu_list(kernel_files.text(folder / "thread_siblings_list"))
@@ -50,7 +102,7 @@ def topology(system_root: Path) -> list[dict[str, int]]:
     return [place(cpu) for cpu in online if cpu in allowed]
 
 
-def _system(system_root: Path) -> Json:
+def _system(system_root: Path) -> SystemFacts:
     written = kernel_files.fields(system_root / "etc/os-release", "=")
     release = {name: value.strip("\"'") for name, value in written.items()}
     return {
@@ -71,12 +123,12 @@ def _dmi(system_root: Path, *names: str) -> str | None:
     return next((value for value in values if value and not _UNFILLED.match(value)), None)
 
 
-def _processors(system_root: Path) -> Json:
+def _processors(system_root: Path) -> ProcessorFacts:
     cpus = topology(system_root)
     # smt/control, the knob, does not tell the state where the kernel cannot switch it.
     smt = kernel_files.number(system_root / CPU_FOLDER / "smt/active")
 
-    def count(key: str) -> int | None:
+    def count(key: Literal["cpu", "core", "socket", "node"]) -> int | None:
         return len({cpu[key] for cpu in cpus}) or None
 
     return {
@@ -90,7 +142,7 @@ def _processors(system_root: Path) -> Json:
     }
 
 
-def _memory(system_root: Path) -> Json:
+def _memory(system_root: Path) -> MemoryFacts:
     meminfo = kernel_files.fields(system_root / "proc/meminfo")
     sizes = {name: int(value.split()[0]) * 1024 for name, value in meminfo.items() if value.endswith("kB")}
     total = sizes.get("MemTotal")

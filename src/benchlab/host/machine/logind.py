@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.json_files import read_json, write_json
-from ..lab import HostError, Json, Lab
+from ...core.outcome import Diff, Outcome
+from ..lab import HostError, Lab
 from ..programs import output
 from . import kernel_files
 
@@ -64,15 +65,18 @@ def kills_at_logout(system_root: Path) -> bool | None:
         return None
 
 
-def spare(lab: Lab, system_root: str) -> Json:
+def spare(lab: Lab, system_root: str) -> Outcome[None]:
     """Needs root."""
     user = _session_user(Path(system_root))
     if user is None:
-        raise HostError("becoming root left the SSH user's session")
+        raise HostError(
+            "this task is in no login session of systemd-logind's; becoming root may have left it"
+        )
     policy = _policy()
     needed = policy.kills(user.pw_name)
+    diff = Diff({"spared": policy.spared}, {"spared": [*policy.spared, user.pw_name]})
     if lab.check_mode or not needed:
-        return {"changed": needed}
+        return Outcome(None, needed, diff=diff)
     # Read last, since an empty setting in a later file would clear the list.
     drop_in = Path(system_root, _DROP_INS, f"zz-benchlab-{user.pw_uid}.conf")
     write_json(lab.state / SAVED_FILE, {"file": str(drop_in), "user": user.pw_name})
@@ -84,37 +88,30 @@ def spare(lab: Lab, system_root: str) -> Json:
     )
     if not _reload(user.pw_name, is_excluded=True):
         raise HostError(f"systemd-logind did not take up {drop_in}")
-    notice = (
+    warning = (
         f"This host kills a user's processes at logout. The lab has excepted {user.pw_name} from that, "
         "until `benchlab teardown` or a reboot (host_tuning_survive_logout)."
     )
-    return {"changed": True, "notices": [notice]}
+    return Outcome(None, True, [warning], diff)
 
 
-def warn(lab: Lab, cause: str) -> Json:
-    notice = (
-        "This host kills a user's processes at logout, "
-        f"and the lab could not change that: {cause.removeprefix('Task failed: ').rstrip('.')}. "
-        "A lost connection will end the start under way, and the server of `benchlab up` will end soon after "
-        "the command does. Give the SSH user sudo, or add it to KillExcludeUsers in logind.conf."
-    )
-    return {"changed": False, "notices": [notice]}
-
-
-def restore(lab: Lab) -> Json:
+def restore(lab: Lab) -> Outcome[None]:
     saved = read_json(lab.state / SAVED_FILE)
-    if lab.check_mode or not saved:
-        return {"changed": bool(saved)}
-    drop_in, notices = Path(saved["file"]), []
+    if not saved:
+        return Outcome(None)
+    diff = Diff(f"{saved['file']}\n", "")
+    if lab.check_mode:
+        return Outcome(None, True, diff=diff)
+    drop_in, warnings = Path(saved["file"]), []
     drop_in.unlink(missing_ok=True)
     if drop_in.parent.is_dir() and not any(drop_in.parent.iterdir()):
         drop_in.parent.rmdir()
     if not _reload(saved["user"], is_excluded=False):
-        notices.append(
+        warnings.append(
             f"{drop_in} is removed, but systemd-logind still has {saved['user']} in KillExcludeUsers."
         )
     (lab.state / SAVED_FILE).unlink()
-    return {"changed": True, "notices": notices}
+    return Outcome(None, True, warnings, diff)
 
 
 def _reload(user: str, is_excluded: bool) -> bool:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from ..lab import Json, Lab
+from ...core.outcome import Outcome
+from .. import neighbours
+from ..lab import Lab
 from . import kernel_files, storage
 
 SAMPLE_SECONDS = 0.5
@@ -13,28 +16,38 @@ POLL_SECONDS = 5
 BUSY_CPUS = 0.5
 
 
-def look(lab: Lab, wait_seconds: float, system_root: str) -> Json:
-    """Warn of what is going on, or else announce a wait: `wait` can say nothing until it ends."""
+@dataclass(frozen=True)
+class Quiet:
+    must_wait: bool = False
+
+
+def announce(lab: Lab, wait_seconds: float, system_root: str) -> Outcome[Quiet]:
+    """As `wait`, but only says that a wait is due: a module can show nothing until it ends."""
     if wait_seconds > 0 and not lab.check_mode and (syncing := _syncing(Path(system_root))):
-        notice = f"{syncing}. Waiting up to {wait_seconds:g} s for it (host_tuning_resync_wait)."
-        return {"changed": False, "must_wait": True, "notices": [notice]}
-    return {**wait(lab, 0, system_root), "must_wait": False}
+        warning = f"{syncing}. Waiting up to {wait_seconds:g} s for it (host_tuning_resync_wait)."
+        return Outcome(Quiet(must_wait=True), warnings=[warning])
+    return wait(lab, 0, system_root)
 
 
-def wait(lab: Lab, wait_seconds: float, system_root: str) -> Json:
+def wait(lab: Lab, wait_seconds: float, system_root: str) -> Outcome[Quiet]:
     root = Path(system_root)
-    deadline = time.monotonic() + wait_seconds
+    deadline = time.monotonic() + (0 if lab.check_mode else wait_seconds)
     while (syncing := _syncing(root)) and (left := deadline - time.monotonic()) > 0:
         time.sleep(min(POLL_SECONDS, left))
-    notices = [f"{syncing}. Results that touch the disk will be low until it ends."] if syncing else []
-    notices += [
+    warnings = [f"{syncing}. Results that touch the disk will be low until it ends."] if syncing else []
+    warnings += [
         f"RAID array {array['name']} is degraded, so it does not perform as a whole one would."
         for array in storage.raid_arrays(root)
         if array["degraded"]
     ]
+    warnings += [
+        f"The MySQL instance {name} under {folder} is running, and takes memory and CPU "
+        "from the measurements. Stop it with `mysql_server_state: stopped`."
+        for folder, name in neighbours.running_instances(root)
+    ]
     if (busy := _busy_cpus(root)) >= BUSY_CPUS:
-        notices.append(f"Other work keeps {busy:.1f} of the host's CPUs busy. Results will be noisy.")
-    return {"changed": False, "notices": notices}
+        warnings.append(f"Other work keeps {busy:.1f} of the host's CPUs busy. Results will be noisy.")
+    return Outcome(Quiet(), warnings=warnings)
 
 
 def _syncing(system_root: Path) -> str:

@@ -5,12 +5,29 @@ from __future__ import annotations
 import re
 import shutil
 from pathlib import Path
+from typing import Optional, TypedDict
 
-from ..lab import Json
 from . import kernel_files
 
 
-def describe(folder: Path, system_root: Path) -> Json:
+class RaidArray(TypedDict):
+    name: str
+    level: Optional[str]
+    disks: Optional[int]
+    degraded: bool
+    sync_action: Optional[str]
+
+
+class StorageFacts(TypedDict):
+    filesystem: Optional[str]
+    mount_options: Optional[str]
+    device: Optional[str]
+    device_model: Optional[str]
+    disk_free_bytes: int
+    raid: list[RaidArray]
+
+
+def describe(folder: Path, system_root: Path) -> StorageFacts:
     folder = folder.resolve()
     mount = _mount(folder, system_root)
     device = _device(mount, system_root) if mount else None
@@ -26,7 +43,7 @@ def describe(folder: Path, system_root: Path) -> Json:
     }
 
 
-def raid_arrays(system_root: Path) -> list[Json]:
+def raid_arrays(system_root: Path) -> list[RaidArray]:
     """The software arrays. One without redundancy has no `sync_action`."""
     return [
         {

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.json_files import read_json, write_json
-from ..lab import HostError, Json, Lab
+from ...core.outcome import Diff, Outcome
+from ..lab import HostError, Lab
 from . import kernel_files, knobs, wanted
 from .knobs import Value
 
@@ -15,45 +18,60 @@ SAVED_FILE = "tuning.json"
 Saved = dict[str, dict[str, str]]
 
 
-def apply(lab: Lab, settings: Json, system_root: str) -> Json:
+@dataclass(frozen=True)
+class Knob:
+    asked: Value
+    actual: Value | None
+
+
+@dataclass(frozen=True)
+class Tuned:
+    knobs: dict[str, Knob]
+
+
+def apply(lab: Lab, settings: Mapping[str, object], system_root: str) -> Outcome[Tuned]:
     root = Path(system_root)
     asked = wanted.settings(settings, root)
     saved = _load(lab)
-    changed, notices, report = False, [], {}
+    before = {knob: knobs.read(knob, root) for knob in asked}
+    after, changed, warnings, report = dict(before), False, [], {}
     for knob, value in asked.items():
         place = knobs.locate(knob, root)
         files = place.files(root) if place else []
         found = {str(path): kernel_files.selected(path) or "" for path in files}
         # SMT that the processor lacks, or that the BIOS turned off, reads `notsupported`.
         if place is None or (value is True and "notsupported" in found.values()):
-            notices.append(f"This host has no {knob} setting, so host_tuning_{knob} was not applied.")
+            warnings.append(f"This host has no {knob} setting, so host_tuning_{knob} was not applied.")
         elif differing := [name for name, word in found.items() if place.value(word) != value]:
-            changed = True
+            changed, after[knob] = True, value
             if not lab.check_mode:
                 # What an earlier run saved is the original, whatever a reboot has done since.
                 saved[knob] = {**found, **saved.get(knob, {})}
                 write_json(lab.state / SAVED_FILE, saved)
                 _set(knob, differing, place.word(value), value)
-        report[knob] = {"asked": value, "actual": knobs.read(knob, root)}
-    return {"changed": changed, "knobs": report, "notices": notices}
+        report[knob] = Knob(value, knobs.read(knob, root))
+    return Outcome(Tuned(report), changed, warnings, Diff(before, after))
 
 
-def restore(lab: Lab) -> Json:
+def restore(lab: Lab) -> Outcome[None]:
     """Put back all that can be. The saved file stays until nothing in it has been refused."""
     saved = _load(lab)
-    if lab.check_mode or not saved:
-        return {"changed": bool(saved), "knobs": {}, "notices": []}
+    originals = {name: word for words in saved.values() for name, word in words.items()}
+    diff = Diff({name: kernel_files.selected(Path(name)) for name in originals}, originals)
+    is_tuned = (lab.state / SAVED_FILE).exists()
+    if lab.check_mode or not is_tuned:
+        return Outcome(None, is_tuned, diff=diff)
     smt = saved.get("smt", {})
     others = {name: word for knob in saved if knob != "smt" for name, word in saved[knob].items()}
     if any(kernel_files.text(Path(name)) is None for name in others):
         # A sibling keeps its governor while offline, and only takes another while online.
         for name in smt:
             _write(Path(name), "on")
-    problems, notices = [], []
+    problems, warnings = [], []
     for name, word in {**others, **smt}.items():
         current = kernel_files.selected(Path(name))
         if current is None:
-            notices.append(f"{name} is gone, so it was not put back to {word}.")
+            warnings.append(f"{name} is gone, so it was not put back to {word}.")
         elif current != word and (problem := _write(Path(name), word)):
             problems.append(problem)
     if problems:
@@ -62,7 +80,7 @@ def restore(lab: Lab) -> Json:
             f"The original values stay in {lab.state / SAVED_FILE}; remove that file to give them up."
         )
     (lab.state / SAVED_FILE).unlink()
-    return {"changed": True, "knobs": saved, "notices": notices}
+    return Outcome(None, True, warnings, diff)
 
 
 def _load(lab: Lab) -> Saved:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from ..lab import HostError, Json
+from ..lab import HostError
 from . import kernel_files, knobs
 from .knobs import Value
 
@@ -15,7 +16,7 @@ _SWITCH = {
 _THP_MODES = ("always", "madvise", "never")
 
 
-def settings(written: Json, system_root: Path) -> dict[str, Value]:
+def settings(written: Mapping[str, object], system_root: Path) -> dict[str, Value]:
     """The knobs that are to be set, in the order in which to set them."""
     words = {knob: str(written.get(knob)).strip().lower() for knob in knobs.KNOBS}
     return {

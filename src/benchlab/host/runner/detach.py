@@ -44,12 +44,10 @@ def measure(lab: Lab, job: Job, my_cnfs: list[str]) -> Outcome[Measured]:
             ended = read_json(ending) or {
                 "halt": "the start was stopped, or its runner was killed; run the same command to go on"
             }
-            if (lock.holder(lab) or {}).get("id") == first.lease:
+            if lock.is_held_by(lab, first.lease):
                 processes.end_children(lab)
-            packed = pending_results.pack(lab, first.lease)
-            return Outcome(
-                Measured(packed["archive"], packed["huge_pages_held"], ended["halt"]), changed=True
-            )
+            packed = pending_results.pack(lab, first.lease).returned
+            return Outcome(Measured(packed.archive, packed.huge_pages_held, ended["halt"]), changed=True)
 
 
 def _launch(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:

@@ -14,7 +14,7 @@ class _Lock:
 
 @dataclass(frozen=True)
 class Activity:
-    lease: _Lock | None
+    lock: _Lock | None
     under_way: object
 
 
@@ -42,7 +42,7 @@ def require_idle(
             f"{unknown} {effect} If the host has no operating system yet, or you know that it is idle, "
             "pass -e dell_bios_allow_unreachable=true."
         )
-    lock = answer.activity.lease
+    lock = answer.activity.lock
     if lock or answer.activity.under_way:
         holder = f"{lock.description}, since {lock.since}" if lock else "a running measurement"
         raise LabError(

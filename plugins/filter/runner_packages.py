@@ -1,0 +1,31 @@
+DOCUMENTATION = """
+name: runner_packages
+short_description: Name the packages that hold the Python libraries which the lab needs on a host
+description: Fails for a system that the lab does not support.
+author: The benchlab authors
+options:
+  _input:
+    description: The C(facts) that M(benchlab.mysql.lab_facts) returned.
+    type: dict
+    required: true
+"""
+
+EXAMPLES = """
+packages_names: "{{ lab_host_survey.facts | benchlab.mysql.runner_packages }}"
+"""
+
+RETURN = """
+_value:
+  description: The packages, as the host's distribution names them.
+  type: list
+  elements: str
+"""
+
+from collections.abc import Callable
+
+from benchlab.catalog.systems import system_for
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., object]]:
+        return {"runner_packages": lambda facts: list(system_for(facts).runner_packages)}
