@@ -217,7 +217,7 @@ def test_retries_are_counted_and_doubted(lab, tmp_path):
     )
     [row] = run.rows
     assert int(row["ignored_errors"]) > 0
-    assert "retries after ignored errors" in row["doubts"]
+    assert "sysbench retried" in row["doubts"]
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ def test_counts(events, queries, counted, busy_seconds, is_invalid, kinds):
     )
     counted = {"Queries": queries + 9, "Questions": queries + 5, **counted}
     assert bool(accounting.contradiction(run, counted)) == is_invalid
-    assert [doubt.kind for doubt in accounting.warnings(run, counted, 2, is_flat_out=True)] == kinds
+    assert [warning.kind for warning in accounting.warnings(run, counted, 2, is_flat_out=True)] == kinds
 
 
 @pytest.mark.parametrize(("asked", "count"), [("rocksdb", 1), ("innodb", 0)])

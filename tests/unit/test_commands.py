@@ -46,8 +46,8 @@ def test_an_inventory_that_matches_no_host(tmp_path, content, extra, said):
 
 def test_a_folder_that_is_not_the_labs(tmp_path):
     matrix = write_matrix(tmp_path, {"builds": {"m": MYSQL}})
-    refused(benchlab("run", matrix, "--out", tmp_path), "is no results folder")
-    refused(benchlab("export", tmp_path), "is no results folder")
+    refused(benchlab("run", matrix, "--out", tmp_path), "is not a results folder")
+    refused(benchlab("export", tmp_path), "is not a results folder")
     assert list(tmp_path.iterdir()) == [matrix]
 
 

@@ -70,8 +70,30 @@ def test_the_headline_is_the_geometric_mean_and_does_not_hide_a_slower_cell():
     )
     assert outcome.by_variant[QPS][0].ratio == pytest.approx(1.6**0.5, rel=0.005)
     assert "new is faster than old" in answer(outcome)
-    assert "Slower in 1 cell: new, read-only, 8 threads" in answer(outcome)
+    assert "Throughput is lower in 1 cell: new, read-only, 8 threads" in answer(outcome)
     assert outcome.ruling().gate is Gate.FAILED
+
+
+@pytest.mark.parametrize(
+    ("axes", "gains_with", "said"),
+    [
+        ({"buffer_pool": ["1G", "2G"]}, {}, "is faster with both buffer pool sizes."),
+        (
+            {"mysqld.sync_binlog": [0, 1, 2]},
+            {"mysqld.sync_binlog": "0"},
+            "is faster with 1 of the 3 values of sync_binlog and is about as fast with 2.",
+        ),
+        (
+            {"buffer_pool": ["1G", "2G"], "cpus": [1, 2]},
+            {},
+            "with all 4 combinations of buffer_pool and cpus.",
+        ),
+    ],
+)
+def test_the_answer_names_the_axes_that_it_counts_over(axes, gains_with, said):
+    gains = {"build": "new", **gains_with}.items()
+    study = simulate(make_matrix(axes=axes, rounds=6), lambda cell: 1.2 if gains <= cell.items() else 1)
+    assert said in answer(compare_within(study))
 
 
 def test_the_rounds_that_would_settle_it_do_so_at_the_same_noise():
@@ -200,7 +222,10 @@ def test_rounds_that_did_not_alternate_get_the_drift_warning(late, cells):
 
     warnings = compare_within(changed(simulate(UPGRADE), bool, timed)).warnings
     assert len(warnings) == bool(cells)
-    assert all(f"{cells} of 2 cells did not take turns" in text and "drifts" in text for text in warnings)
+    assert all(
+        f"{cells} of 2 cells did not take turns" in text and "speed may have changed" in text
+        for text in warnings
+    )
 
 
 def test_the_answer_and_the_gate_count_the_cells_that_were_not_compared():
@@ -208,7 +233,7 @@ def test_the_answer_and_the_gate_count_the_cells_that_were_not_compared():
     outcome = compare_within(simulate(make_matrix(rounds=6, axes={"threads": [1, 8, 64]}, exclude=exclude)))
     assert answer(outcome).endswith("2 of 3 cells were not compared.")
     assert gate_sentence(outcome, outcome.ruling()) == (
-        "Gate passed: every compared cell rules out a loss of over 3%. 2 of 3 cells were not compared."
+        "Gate passed: a loss of over 3% is ruled out in every compared cell. 2 of 3 cells were not compared."
     )
 
 
@@ -231,7 +256,7 @@ def test_two_studies_of_one_build_each_match_across_names_and_never_pair():
     assert [(row.verdict, row.estimate.paired) for row in outcome.by_cell[QPS]] == [("slower", False)] * 2
     assert outcome.by_variant[QPS][0].baseline["build"] == "8.0"
     assert len(outcome.warnings) == 1
-    assert "drifts" in outcome.warnings[0]
+    assert "speed may have changed" in outcome.warnings[0]
 
 
 def test_two_studies_of_several_builds_match_by_name_or_ask():

@@ -26,7 +26,7 @@ def only(text):
 
 
 def kinds(run):
-    return [doubt.kind for doubt in of_run(run)]
+    return [warning.kind for warning in of_run(run)]
 
 
 def each_line(change):
@@ -83,7 +83,7 @@ def test_checkpoints_add_up_to_the_whole_run():
     )
     assert (run.events, run.metrics["tps"], len(run.intervals)) == (events, events / 6.0541, 6)
     assert run.thread_seconds == pytest.approx((6.0197, 0.02))
-    assert [doubt.text for doubt in of_run(run) if doubt.kind != "stall"] == [
+    assert [warning.text for warning in of_run(run) if warning.kind != "stall"] == [
         "sysbench gave no latency percentile for the whole run, since each checkpoint resets it"
     ]
 
@@ -198,7 +198,7 @@ def test_the_runs_of_several_hosts_are_told_apart(prefix):
     ("text", "cause"),
     [
         (mixed(log(100), log(900)), "mixes the lines of several runs"),
-        (grep(real("plain"), "tps"), "as `grep` leaves it"),
+        (grep(real("plain"), "tps"), "as if filtered by `grep`"),
         (grep(real("plain"), "SQL", "transactions", "queries"), "cut short, filtered or reformatted"),
         (grep(real("plain"), "tps", "transactions", "total"), "cut short, filtered or reformatted"),
         (log().replace("10000  (", "10,000  ("), "cut short, filtered or reformatted"),
@@ -213,7 +213,7 @@ def test_a_log_that_cannot_give_the_figures_names_the_cause(text, cause):
 
 
 def test_a_few_lines_of_a_summary_are_refused_with_the_cause():
-    with pytest.raises(ValueError, match="as `grep` leaves it, so import the whole log"):
+    with pytest.raises(ValueError, match="as if filtered by `grep`, so import the whole log"):
         measurements_in(grep(real("plain"), "transactions:", "95th").encode(), {}, "a.log", [])
 
 

@@ -71,7 +71,7 @@ def test_labelled_rounds_are_paired_and_repeats_are_not(benchlab):
         "inconclusive",
         False,
     )
-    assert "so it is build=old" in found["warnings"][0]
+    assert "so build=old is used" in found["warnings"][0]
 
 
 def test_the_threshold_and_the_gate_decide_the_exit_status(benchlab):
@@ -122,7 +122,7 @@ FAILED_PREPARE = BANNER.format(version="1.0.20") + "FATAL: error 1049: Unknown d
 def test_a_failed_prepare_beside_a_real_run_is_passed_over_with_a_warning(benchlab):
     died = start(16) + "FATAL: error 2013: Lost connection\n"
     status, _, warnings = benchlab("import", write("a.log", FAILED_PREPARE + log() + died), "--out", "out")
-    assert (status, "passed over" in warnings, "1049" in warnings) == (0, True, True)
+    assert (status, "skipped a sysbench command" in warnings, "1049" in warnings) == (0, True, True)
     assert sorted((row["threads"], row["status"]) for row in exported(benchlab)) == [
         ("16", "failed"),
         ("8", "ok"),
@@ -135,7 +135,7 @@ def test_a_failed_prepare_beside_a_real_run_is_passed_over_with_a_warning(benchl
 def test_a_finished_run_replaces_the_one_imported_while_it_ran(benchlab, cut_at):
     whole = FAILED_PREPARE + "$ mysql -e 'create database sbtest'\n" + log()
     benchlab("import", write("a.log", whole[: whole.index(cut_at)]), "--out", "out")
-    assert "1 unfinished replaced" in benchlab("import", write("a.log", whole), "--out", "out")[1]
+    assert "1 replaced an unfinished copy" in benchlab("import", write("a.log", whole), "--out", "out")[1]
     assert [(row["status"], row["latency_p95_ms"]) for row in exported(benchlab)] == [("ok", "9.22")]
 
 
@@ -193,7 +193,7 @@ def test_one_bad_file_is_named_and_nothing_is_imported(benchlab, name, content, 
     assert words in error
 
 
-def test_a_damaged_log_is_named_and_importing_it_again_mends_it(benchlab):
+def test_a_damaged_log_is_named_and_importing_it_again_fixes_it(benchlab):
     command = ("import", *rounds("old", 1000), *rounds("new", 1000), "--out", "out", "--pattern", PATTERN)
     benchlab(*command)
     damaged = next(Path("out/imported").glob("new*.log"))

@@ -127,7 +127,9 @@ def test_an_axis_with_an_effect_is_not(keys):
 @pytest.mark.parametrize("smoke", [False, True])
 def test_the_shipped_matrices_raise_no_alarm(file, smoke):
     said = " ".join(warnings(load_plan(str(file), smoke=smoke)))
-    assert not [words for words in ("same server", "no effect", "not read", "another age") if words in said]
+    assert not [
+        words for words in ("same server", "no effect", "not read", "different writes") if words in said
+    ]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,8 @@ def test_pools_that_round_to_one_size_even_if_none_is_the_baseline(axes, same, s
         is_first = labels["buffer_pool"] == axes["buffer_pool"][0]
         return {} if is_first else {"innodb_buffer_pool_size": str({"256M": 2**28, "8G": 2**33}[size])}
 
-    rest = f"the same server, so that axis explains no difference: innodb_buffer_pool_size is {size} in each"
+    why = f"innodb_buffer_pool_size is {size} in each"
+    rest = f"the same server, so this axis cannot explain a difference: {why}"
     assert warnings(plan_for(axes=axes)) == [f"buffer_pool={same} will give {rest}"]
     assert compare_within(measured({"axes": axes}, had)).warnings == [f"buffer_pool={same} gave {rest}."]
     # MariaDB rounds otherwise, and a comparison goes by what the server had.
@@ -165,11 +168,11 @@ def test_what_only_the_host_tells(axes, words):
 
 
 def test_an_axis_of_an_option_that_the_build_lacks():
-    doubt = MeasurementWarning(
+    warning = MeasurementWarning(
         "passed over", "mysqld passed over loose-no-such-thing, which this build lacks"
     )
     study = measured({"axes": {"mysqld.loose_no_such_thing": [1, 2]}})
-    outcome = compare_within(changed(study, bool, lambda m: replace(m, warnings=(doubt,))))
+    outcome = compare_within(changed(study, bool, lambda m: replace(m, warnings=(warning,))))
     assert outcome.warnings[0].endswith("this build lacks no_such_thing.")
 
 
@@ -224,6 +227,12 @@ def turned_off(outcome):
     return [text for text in outcome.warnings if text.startswith("The lab turned off")]
 
 
+@pytest.mark.parametrize("version", ["10.11.6-MariaDB", "5.6.51"])
+def test_nothing_is_said_of_a_server_whose_defaults_are_the_labs(version):
+    study = measured({"builds": TWO_BUILDS}, lambda _: {"version": version})
+    assert turned_off(compare_within(study)) == []
+
+
 def test_an_upgrade_says_what_the_lab_turned_off():
     (said,) = turned_off(compare_within(measured({"builds": TWO_BUILDS})))
     assert "the binary log, TLS and the X plugin" in said
@@ -240,7 +249,8 @@ def test_an_upgrade_says_what_the_lab_turned_off():
         ({}, {"tls_version": "TLSv1.3"}, ("TLS", "client")),
         ({"loose_mysqlx": "OFF"}, {}, ("X plugin",)),
         ({}, {"mysqlx_port": "33060"}, ("X plugin",)),
-        ({}, {"version": "10.11.6-MariaDB"}, ("X plugin",)),
+        ({}, {"version": "11.4.2-MariaDB"}, ("X plugin", "binary log", "GTID")),
+        ({}, {"version": "5.7.44"}, ("X plugin", "binary log", "GTID")),
     ],
 )
 def test_what_was_on_or_the_users_choice_is_not_laid_to_the_lab(mysqld, had, absent):

@@ -204,7 +204,7 @@ def test_the_loader_is_installed_and_loaded_first_even_if_it_is_not_measured():
             "max_prepared_stmt_count is 100, but 16 threads with 74 prepared statements each need 1184",
         ),
         ({"mysqld": {"table_open_cache": 4}}, "table_open_cache is 4, but 8 threads on 8 tables need 64"),
-        ({"axes": {"buffer_pool": "1G", "buffer_pool_instances": 4}}, "may get one instance"),
+        ({"axes": {"buffer_pool": "1G", "buffer_pool_instances": 4}}, "one instance instead of 4"),
         ({"exclude": [{"threads": 9}]}, "matches no cell"),
         (
             {

@@ -47,13 +47,13 @@ def test_the_answer_says_which_by_how_much_and_at_what_cost():
 @pytest.mark.parametrize(
     ("keys", "words"),
     [
-        ({"gains": GAINS | {"tcmalloc": 1.2}}, "too close to rank"),
+        ({"gains": GAINS | {"tcmalloc": 1.2}}, "too close to the best to rank"),
         ({"gains": dict.fromkeys(GAINS, 1)}, "is within 3% of glibc"),
-        ({"gains": dict.fromkeys(GAINS, 1), "noise": 0.04}, "The data cannot tell"),
-        ({"rounds": 1}, "one round gives no interval"),
+        ({"gains": dict.fromkeys(GAINS, 1), "noise": 0.04}, "There is no clear difference from"),
+        ({"rounds": 1}, "One round gives no interval"),
         ({"smoke": True}, "smoke run"),
-        ({"axes": ALLOCATORS | {"cpus": [4, 8]}}, "jemalloc is faster in 2 of 2 settings"),
-        ({"axes": {"threads": [8]}}, "Nothing is compared"),
+        ({"axes": ALLOCATORS | {"cpus": [4, 8]}}, "jemalloc is faster with both CPU sets"),
+        ({"axes": {"threads": [8]}}, "There are no variants to compare"),
     ],
 )
 def test_the_answer_claims_no_more_than_the_data(keys, words):
@@ -83,12 +83,12 @@ def test_figures_beside_a_ratio_come_from_its_rounds():
     assert re.search(
         r"old +8,852 .*\n old \(shared rounds\) +10,000 .*\n new +10,000 +\+0\.0%", summary(study, 120)
     )
-    assert "to the highest. The variants have unequal rounds" in html.render(outcome)
-    assert "unequal rounds" not in html.render(compare_within(even))
+    assert "to the highest. The variants ran different numbers" in html.render(outcome)
+    assert "different numbers of rounds" not in html.render(compare_within(even))
     assert "shared rounds" not in summary(even, 120)
 
 
-def test_the_summary_shows_trouble_doubts_and_retries():
+def test_the_summary_shows_failures_warnings_and_retries():
     study = changed(
         allocators(), lambda m: m.cell["allocator"] == "tcmalloc", ended("oom", "killed \x1b[2J[bold]")
     )

@@ -51,7 +51,7 @@ def test_every_public_sample_gives_its_expected_values():
             assert run.metrics[name] == float(row[name]), (row["file"], name)
         assert run.metrics.get("latency_percentile_ms") == (float(row["latency_percentile_ms"]) or None)
         assert run.dropped_intervals == 0
-        assert not {"summary disagrees", "partial summary"} & {doubt.kind for doubt in of_run(run)}
+        assert not {"summary disagrees", "partial summary"} & {warning.kind for warning in of_run(run)}
 
 
 def test_the_old_layout_counts_every_query_and_keeps_its_own_percentile():

@@ -26,7 +26,7 @@ def is_new(m):
     return m.cell["build"] == "new"
 
 
-def doubting(study, kind, text, which=bool):
+def with_warning(study, kind, text, which=bool):
     def add(m):
         return replace(m, warnings=(*m.warnings, MeasurementWarning(kind, text.format(**m.cell))))
 
@@ -37,15 +37,15 @@ def lines(study, word):
     return [line for line in summary(study, 1000).splitlines() if line.startswith("- ") and word in line]
 
 
-def test_32_doubts_of_one_cause_are_one_line():
-    study = doubting(simulate(WIDE), "other load", "other processes used {threads}% of the CPU time")
+def test_32_warnings_of_one_cause_are_one_line():
+    study = with_warning(simulate(WIDE), "other load", "other processes used {threads}% of the CPU time")
     assert lines(study, "other processes") == [
-        "- In 64 of 64 measurements, in all 32 cells: other processes used 1% of the CPU time (for example)."
+        "- In 64 of 64 measurements, from all 32 cells: other processes used 1% of the CPU time (for example)."
     ]
-    doubts = [
+    texts = [
         m["doubts"] for cell in study_data(compare_within(study))["cells"] for m in cell["measurements"]
     ]
-    assert (len(doubts), doubts[-1]) == (64, ["other processes used 16% of the CPU time"])
+    assert (len(texts), texts[-1]) == (64, ["other processes used 16% of the CPU time"])
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_32_doubts_of_one_cause_are_one_line():
     ],
 )
 def test_a_warning_says_which_cells(which, cells):
-    (warning,) = compare_within(doubting(simulate(WIDE), "stall", "it stalled", which)).warnings
+    (warning,) = compare_within(with_warning(simulate(WIDE), "stall", "it stalled", which)).warnings
     assert cells in warning
 
 
@@ -100,7 +100,7 @@ def test_settings_that_differ_between_studies_share_a_line():
 def test_the_worst_comes_first_and_an_unknown_kind_in_the_middle():
     study = simulate(UPGRADE)
     for kind in ("few samples", "never heard of", "redo log", "idle threads"):
-        study = doubting(study, kind, kind)
+        study = with_warning(study, kind, kind)
     assert [text.rpartition(": ")[2] for text in compare_within(study).warnings] == [
         *("idle threads.", "redo log.", "never heard of.", "few samples.")
     ]
@@ -109,8 +109,8 @@ def test_the_worst_comes_first_and_an_unknown_kind_in_the_middle():
 def test_every_option_that_was_passed_over_is_named():
     study = simulate(UPGRADE)
     for number in range(9):
-        study = doubting(study, "passed over", f"this build lacks loose_option_{number}", is_new)
-    study = doubting(study, "passed over", "this build lacks loose_old", lambda m: not is_new(m))
+        study = with_warning(study, "passed over", f"this build lacks loose_option_{number}", is_new)
+    study = with_warning(study, "passed over", "this build lacks loose_old", lambda m: not is_new(m))
     new, old = sorted(compare_within(study).warnings, key=lambda text: "build=old" in text)
     assert all(f"loose_option_{number}" in new for number in range(9))
     assert old.endswith("with build=old: this build lacks loose_old.")
@@ -118,7 +118,7 @@ def test_every_option_that_was_passed_over_is_named():
 
 @pytest.mark.parametrize(("kind", "voids"), [("little sql", True), ("idle threads", True), ("stall", False)])
 def test_what_voids_a_verdict_is_in_the_answer(kind, voids):
-    outcome = compare_within(doubting(simulate(UPGRADE), kind, "words", is_new))
+    outcome = compare_within(with_warning(simulate(UPGRADE), kind, "words", is_new))
     assert answer(outcome).startswith("Warning: in 8 of 16 measurements, ") == voids
     assert ("Read the warnings" in gate_sentence(outcome, outcome.ruling())) == voids
 
@@ -131,7 +131,7 @@ def test_what_voids_a_verdict_is_in_the_answer(kind, voids):
     ],
 )
 def test_warnings_come_before_every_verdict(benchlab, monkeypatch, command):  # noqa: F811
-    study = doubting(simulate(UPGRADE, lambda cell: 1 + (cell["build"] == "new")), "stall", "stalled")
+    study = with_warning(simulate(UPGRADE, lambda cell: 1 + (cell["build"] == "new")), "stall", "stalled")
     for module in (compare_command, report_command):
         monkeypatch.setattr(module, "read_study", lambda _: study)
     text = benchlab(*command, ".")[1]
@@ -162,12 +162,14 @@ def aged(study, history):
 def test_the_sides_of_a_round_must_have_data_of_one_age(history, words):
     outcome = compare_within(aged(simulate(UPGRADE), history))
     assert [words in text for text in outcome.warnings] == ([True] if words else [])
-    assert ("differently aged data in 1 of 2 cells" in answer(outcome)) == bool(words)
+    assert ("ran after different writes in 1 of 2 cells" in answer(outcome)) == bool(words)
 
 
 def test_two_studies_must_have_data_of_one_age():
     fresh, old = (aged(simulate(UPGRADE), lambda m, history=history: history) for history in ((), WROTE))
-    assert "differently aged data in the 4 cells with study=new" in compare_studies(fresh, old).warnings[0]
+    assert (
+        "ran after different writes in the 4 cells with study=new" in compare_studies(fresh, old).warnings[0]
+    )
     assert "aged" not in " ".join(compare_studies(old, old).warnings)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-_OFF = ("off", "0", "false", "no")
+from benchlab.core.option_names import OFF
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,13 @@ class Need:
     options: str
     switch: str  # a server variable, or one of `lab.engine`, `lab.tls` and `lab.numa_nodes`
     why: str
-    off: tuple[str, ...] = _OFF
+    off: tuple[str, ...] = OFF
     unless: tuple[str, ...] = ()
 
     def is_unmet(self, variables: Mapping[str, str]) -> bool:
         """False where the switch is unknown."""
         return variables.get(self.switch, "?").lower() in self.off and all(
-            variables.get(name, "off").lower() in _OFF for name in self.unless
+            variables.get(name, "off").lower() in OFF for name in self.unless
         )
 
 
@@ -58,7 +58,7 @@ _NEEDS = (
     Need(
         r"innodb_buffer_pool_(load_at_startup|dump_at_shutdown|dump_pct)",
         "lab.engine",
-        "in the lab, where no start gets the pages of an earlier one",
+        "in the lab, where a start never loads the pages of an earlier one",
         off=("innodb", "rocksdb"),
     ),
     Need(r"general_log_file", "general_log", "while general_log is off"),
@@ -126,13 +126,13 @@ _READS = {
 
 
 def why_unread(library: str, variable: str, value: str) -> str | None:
-    """None too for what is no allocator's variable, since something else in mysqld may read it."""
+    """None too for a variable that belongs to no allocator, since something else in mysqld may read it."""
     if variable == "GLIBC_TUNABLES":
         only_malloc = all(part.startswith("glibc.malloc.") for part in value.split(":"))
         return f"{library} does not read {variable}" if only_malloc and library != "glibc" else None
     if "MALLOC" not in variable.upper() or variable in _READS[library]:
         return None
-    # These two gain variables with each release, so only what is close to a known one is called a slip.
+    # These two gain variables with each release, so only what is close to a known one is called a typo.
     is_open = (library == "tcmalloc" and variable.startswith("TCMALLOC_")) or (
         library == "mimalloc" and variable.upper().startswith("MIMALLOC_")
     )

@@ -100,8 +100,8 @@ def _parse(name: str) -> tuple[str, int | None]:
     base = base.replace("_", "-")
     if base not in RECIPES:
         nearest = difflib.get_close_matches(base, [*RECIPES, ALL_MICROBENCHMARKS], n=1)
-        mend = f"did you mean {nearest[0]!r}?" if nearest else "docs/workloads.md lists them"
-        raise ValueError(f"unknown workload {name!r}; {mend}")
+        fix = f"did you mean {nearest[0]!r}?" if nearest else "docs/workloads.md lists them"
+        raise ValueError(f"unknown workload {name!r}; {fix}")
     if not written:
         return base, None
     recipe = RECIPES[base]

@@ -14,7 +14,7 @@ from benchlab.report import markdown
 from benchlab.report.answer import answer, gate_sentence
 from benchlab.report.contents import comparison_sections, sides
 from benchlab.report.data import comparison_data
-from benchlab.report.failures import trouble_sections
+from benchlab.report.failures import failure_sections
 from benchlab.report.text import print_paragraph, print_sections
 from benchlab.results.import_labels import read_labels
 from benchlab.results.reader import read_study
@@ -22,7 +22,8 @@ from benchlab.stats.compare import compare_studies, compare_within
 from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS
 
 BaselineOption = Annotated[
-    list[str] | None, typer.Option("--baseline", metavar="AXIS=VALUE", help="What the rest is compared with.")
+    list[str] | None,
+    typer.Option("--baseline", metavar="AXIS=VALUE", help="The variant to compare the others with."),
 ]
 ThresholdOption = Annotated[
     str, typer.Option(metavar="PERCENT", help="The smallest difference that matters.")
@@ -61,12 +62,13 @@ def compare(
         list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Compare only this with the baseline.")
     ] = None,
     threshold: ThresholdOption = "3%",
-    gate: Annotated[list[Cost] | None, typer.Option(help="Let this decide the exit status too.")] = None,
+    gate: Annotated[list[Cost] | None, typer.Option(help="Also fail if this metric gets worse.")] = None,
     form: Annotated[Format, typer.Option("--format")] = Format.TEXT,
 ) -> None:
-    """Give verdicts against the baseline, or of NEW_DIR against DIR.
+    """Compare each variant with the baseline, or NEW_DIR with DIR.
 
-    Exits 0 if every cell rules out a loss past the threshold, 1 if one is slower or stopped working, else 3.
+    Exits 0 if a loss past the threshold is ruled out in every cell.
+    Exits 1 if a cell is slower or stopped working, and 3 if the result is not clear.
     """
     choices = (
         read_labels("--baseline", baseline),
@@ -81,7 +83,7 @@ def compare(
     if not outcome.pairs:
         damage = "".join(f"\nDamaged: {problem}" for problem in study.problems)
         if not any(cell.ok for cell in outcome.cells):
-            raise LabError(f"no measurement in {folder} is ok, so there is nothing to compare{damage}")
+            raise LabError(f"no measurement in {folder} succeeded, so there is nothing to compare{damage}")
         raise BadInputError(
             f"{folder} holds nothing to compare with a baseline; give a second folder, "
             f"or name an axis that varies with --baseline AXIS=VALUE{damage}"
@@ -93,12 +95,12 @@ def compare(
         typer.echo(json.dumps(comparison_data(outcome) | gate_data, indent=1))
     elif form is Format.MARKDOWN:
         page = markdown.document(
-            sides(outcome), closing, comparison_sections(outcome), trouble_sections(outcome)
+            sides(outcome), closing, comparison_sections(outcome), failure_sections(outcome)
         )
         typer.echo(page, nl=False)
     else:
         print_paragraph(out, sides(outcome), "bold")
-        print_sections(out, [*trouble_sections(outcome), *comparison_sections(outcome)])
+        print_sections(out, [*failure_sections(outcome), *comparison_sections(outcome)])
         for paragraph in closing:
             print_paragraph(out, paragraph, "bold")
     raise typer.Exit(ruling.gate.value)

@@ -39,7 +39,7 @@ def import_logs(
         study = read_study(out)
         if study.smoke:
             raise BadInputError(
-                f"{out} holds a smoke run, which real logs must not join; choose another --out"
+                f"{out} holds a smoke run, so real logs cannot be added to it; choose another --out"
             )
         earlier = [m for m in study.measurements if not m.proven]
         known = set(map(imported.identity, earlier))
@@ -60,7 +60,7 @@ def import_logs(
     _tell(out, added, earlier, sum(len(measurements) for _, _, measurements, _ in found), replaced)
     for line in _first(
         [
-            f"{path}: passed over a command that began no run: {why}"
+            f"{path}: skipped a sysbench command that failed before any run began: {why}"
             for path, *_, errors in found
             for why in errors
         ]
@@ -103,7 +103,7 @@ def _tell(
     folder: Path, added: list[Measurement], earlier: list[Measurement], total: int, replaced: int
 ) -> None:
     known = f"; {total - len(added)} already there" if total > len(added) else ""
-    known += f"; {replaced} unfinished replaced" if replaced else ""
+    known += f"; {replaced} replaced an unfinished copy" if replaced else ""
     console.print(f"Imported {len(added)} run{'' if len(added) == 1 else 's'} into {folder}{known}.")
     for line in _first(
         [f"{count:6}  {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]
@@ -112,7 +112,7 @@ def _tell(
     copies = Counter(m.notes["fingerprint"] for m in (*earlier, *added))
     remarks = []
     for m in added:
-        said = [f"failed: {m.reason}"] if m.reason else [doubt.text for doubt in m.warnings]
+        said = [f"failed: {m.reason}"] if m.reason else [warning.text for warning in m.warnings]
         if not m.reason and copies[m.notes["fingerprint"]] > 1:
             said.append("the same run is in the folder under other labels too")
         remarks += [f"{m.notes['source']}: {text}" for text in said]

@@ -17,7 +17,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     matrix, inventory = folder / "matrix.yml", folder / "inventory.yml"
     for file in (matrix, inventory):
         if file.exists():
-            raise BadInputError(f"{file} exists, and is left as it is; choose another folder")
+            raise BadInputError(f"{file} already exists, so nothing was written; choose another folder")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for file in (matrix, inventory):

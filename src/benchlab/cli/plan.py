@@ -21,7 +21,7 @@ def plan(
     smoke: SmokeOption = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Check a matrix, and tell its variants and the time and disk that it needs. Touches no host."""
+    """Check a matrix, and show its variants and the time and disk that it needs. No host is contacted."""
     planned = load_plan(matrix, assignments or [], smoke)
     estimate, rounds = Estimate(planned), planned.matrix.rounds
     round_seconds = sum(estimate.start_seconds(variant) for variant in planned.variants)
@@ -46,7 +46,7 @@ def plan(
     spans = " to ".join(
         dict.fromkeys(rough_time(round_seconds * count) for count in (rounds.min, rounds.max))
     )
-    guess = " (a guess: runs are counted in events)" if planned.matrix.events else ""
+    guess = " (a guess, since the matrix sets `events` and no duration)" if planned.matrix.events else ""
     loading = rough_time(estimate.load_seconds)
     out.print(f"Time:      about {spans} on one host{guess}, and {loading} to load the data")
     out.print(

@@ -16,7 +16,7 @@ from benchlab.report import html, markdown
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.data import study_data
-from benchlab.report.failures import trouble_sections
+from benchlab.report.failures import failure_sections
 from benchlab.report.text import print_paragraph, print_sections
 from benchlab.report.wording import Names
 from benchlab.results.import_labels import read_labels
@@ -39,10 +39,10 @@ _BY_SUFFIX = {".md": Format.MARKDOWN, ".json": Format.JSON, ".html": Format.HTML
 def report(
     folder: FolderArgument,
     form: Annotated[
-        Format | None, typer.Option("--format", help="By default, as FILE ends, or else text.")
+        Format | None, typer.Option("--format", help="The default follows FILE's extension, or is text.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the report to this file.")
     ] = None,
     baseline: BaselineOption = None,
     threshold: ThresholdOption = "3%",
@@ -68,7 +68,7 @@ def report(
 def _print(outcome: Outcome, console: Console) -> None:
     names = Names(outcome)
     print_paragraph(console, f"{outcome.studies[0].name}: {scope(outcome, names)}")
-    print_sections(console, trouble_sections(outcome))
+    print_sections(console, failure_sections(outcome))
     print_paragraph(console, answer(outcome), "bold")
     for sections in report_chapters(outcome, names).values():
         print_sections(console, sections)
@@ -83,7 +83,7 @@ def _render(outcome: Outcome, form: Format) -> str:
         names = Names(outcome)
         sections = [section for chapter in report_chapters(outcome, names).values() for section in chapter]
         paragraphs = [answer(outcome), scope(outcome, names)]
-        return markdown.document(outcome.studies[0].name, paragraphs, sections, trouble_sections(outcome))
+        return markdown.document(outcome.studies[0].name, paragraphs, sections, failure_sections(outcome))
     text = StringIO()
     _print(outcome, Console(file=text, width=_FILE_WIDTH, color_system=None))
     return text.getvalue()

@@ -10,6 +10,10 @@ CUMULATIVE = re.compile(
     r"|(binlog|replicate)_(wild_)?(do|ignore|rewrite)_(db|table)"
 )
 PLUGIN_LISTS = ("early_plugin_load", "plugin_load", "plugin_load_add")
+# The options that size InnoDB's redo log, each with the usual number of files of that size.
+REDO_OPTIONS = {"innodb_redo_log_capacity": 1, "innodb_log_file_size": 2}
+# The values that turn a switch off, in lower case.
+OFF = ("off", "0", "false", "no")
 
 
 def variable_name(option: str) -> str:

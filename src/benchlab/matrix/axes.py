@@ -27,7 +27,7 @@ def _between(value: object, low: int, high: int) -> str:
 def _buffer_pool(value: object) -> str:
     amount = units.size(value)
     if amount < 5 * 2**20:
-        raise ValueError(f"{value} is under the smallest pool, 5M; give a unit, as in 128M or 56G")
+        raise ValueError(f"{value} is less than the smallest buffer pool, 5M; give a unit, as in 128M or 56G")
     return units.size_text(amount)
 
 

@@ -111,11 +111,11 @@ def parse(data: bytes, source: str) -> Document:
 def _broken_yaml(error: yaml.MarkedYAMLError, data: bytes, source: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     context = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-    mend = "Check the brackets and quotes, and indent with spaces, not tabs"
+    fix = "Check the brackets and quotes, and indent with spaces, not tabs"
     if (position := data.find("\N{NO-BREAK SPACE}".encode())) >= 0:
         where = data.count(b"\n", 0, position) + 1
-        mend = f"Line {where} has a no-break space, as text pasted from a web page may; type a plain one"
-    return f"{source}:{line}: broken YAML: {error.problem}{context}. {mend}"
+        fix = f"Line {where} has a no-break space, as text pasted from a web page may; type a plain one"
+    return f"{source}:{line}: broken YAML: {error.problem}{context}. {fix}"
 
 
 def _refuse_deep_nesting(data: bytes, source: str) -> None:

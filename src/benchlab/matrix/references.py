@@ -80,8 +80,10 @@ def _check_server_options(matrix: Matrix) -> None:
         for key in keys:
             name = key.removeprefix(OPTION_PREFIX)
             if _NOT_FOR_MY_CNF.fullmatch(variable_name(name)):
-                mend = "put that file's options under `mysqld`" if "defaults" in name else "remove it"
-                raise MistakeError(f"{name} cannot be set: it has no place in a my.cnf; {mend}", *path, key)
+                fix = "put that file's options under `mysqld`" if "defaults" in name else "remove it"
+                raise MistakeError(
+                    f"{name} cannot be set, because it does not belong in a my.cnf; {fix}", *path, key
+                )
 
 
 def _spelled_out(matrix: Matrix, by_axis: dict[str, list[str]], path: KeyPath) -> dict[str, list[str]]:

@@ -51,8 +51,8 @@ class OwnWorkload(Section):
     def _leaves_the_run_to_the_lab(self) -> Self:
         for name in self.options:
             if _LAB_CLIENT_OPTIONS.fullmatch(name.replace("_", "-")):
-                mend = "use the matrix's own keys: axes.threads, duration, events, dataset or client"
-                raise MistakeError(f"the lab sets sysbench's --{name}; {mend}", "options", name)
+                fix = "use the matrix's own keys: axes.threads, duration, events, dataset or client"
+                raise MistakeError(f"the lab sets sysbench's --{name}; {fix}", "options", name)
         return self
 
 

@@ -3,7 +3,7 @@
 import re
 
 from benchlab.core import units
-from benchlab.core.option_names import CUMULATIVE, is_negated, variable_name
+from benchlab.core.option_names import CUMULATIVE, OFF, is_negated, variable_name
 from benchlab.core.options import Options
 from benchlab.matrix.document import Unquoted
 from benchlab.matrix.mistakes import MistakeError
@@ -63,14 +63,10 @@ def option_value(name: str, written: object) -> str:
             value = units.size_text(units.size(value))
     if variable_name(name) in _FILE_NAMES and "/" in value:
         raise ValueError(f"{name} takes no path here: {_OUTSIDE_SNAPSHOT}")
-    if (
-        variable_name(name) == "log_bin"
-        and not is_negated(name)
-        and value.lower() in ("off", "false", "no", "0")
-    ):
+    if variable_name(name) == "log_bin" and not is_negated(name) and value.lower() in OFF:
         raise ValueError(
             f"log_bin takes a file name, so this would turn the binary log on, in files named {value}. "
-            "It is off unless you set log_bin; to compare, use two `configs`"
+            "It is off unless you set log_bin; to compare on with off, use two `configs`"
         )
     return value
 

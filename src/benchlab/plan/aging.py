@@ -51,7 +51,7 @@ def unequal_ages(plan: Plan) -> Iterator[str]:
     if unequal:
         which, (first, own, theirs) = Which(plan.cells), unequal[0]
         yield (
-            f"exclude makes {which.of([cell for cell, *_ in unequal])} run on data of another age than the "
-            f"baseline's: {which.name(first)} runs {after(own)}, and its baseline {after(theirs)}; "
-            "exclude the same writes on both sides, or list them last"
+            f"exclude makes {which.of([cell for cell, *_ in unequal])} run after different writes than the "
+            f"baseline: {which.name(first)} runs {after(own)}, and its baseline {after(theirs)}. "
+            "Exclude the same writes on both sides, or list the workloads that write last"
         )

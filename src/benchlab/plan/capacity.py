@@ -52,8 +52,8 @@ def memory_warnings(plan: Plan, memory_bytes: int) -> Iterator[str]:
     needed = load.statements * _SERVER_BYTES_PER_STATEMENT + load.threads * _SERVER_BYTES_PER_THREAD
     if pool + needed > memory_bytes:
         yield (
-            f"{load} need about {rough_size(needed)} beside the pool of {rough_size(pool)}, and the host has "
-            f"{rough_size(memory_bytes)}. mysqld will swap or be killed; "
+            f"{load} need about {rough_size(needed)} on top of the buffer pool of {rough_size(pool)}, "
+            f"but the host has {rough_size(memory_bytes)}. mysqld will swap or be killed; "
             f"make the pool smaller, or {_FEWER_STATEMENTS}"
         )
 

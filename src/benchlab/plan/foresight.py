@@ -25,7 +25,7 @@ def setups(plan: Plan) -> list[Setup]:
 
 
 def lab_variables(matrix: Matrix | None, engine: str) -> dict[str, str]:
-    """What decides whether an option has an effect, and is no variable of the server's."""
+    """What decides whether an option has an effect, apart from the server's own variables."""
     if not matrix:
         return {}
     # A user's own schema may have tables of any engine.

@@ -19,7 +19,7 @@ IDENTITY = re.compile(
     r"|gtid_(executed|purged|binlog_(pos|state)|current_pos)|(original|immediate)_\w+|last_(gtid|insert_id)"
 )
 _SAME_ALLOCATOR = "they load the same library, with the same settings"
-_ALIKE = "they are defined alike, as in an A/A test"
+_ALIKE = "they have the same definition, as in an A/A test"
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def findings(setups: list[Setup], tense: str, smoke: bool) -> Iterator[Finding]:
         where = "" if len(twins) == concerned else f", in {which.of([each.axes for each in twins])}"
         headline = f"{axis}={listed(values)} {tense} the same server"
         why = listed(reasons, 3, "; ", "; ")
-        text = f"{headline}{where}, so that axis explains no difference: {why}"
+        text = f"{headline}{where}, so this axis cannot explain a difference: {why}"
         yield Finding(text, "" if reasons == (_ALIKE,) else headline)
         told.update(reasons)
     unread: dict[str, dict[str, None]] = defaultdict(dict)

@@ -4,7 +4,7 @@ import re
 from typing import TypeVar
 
 from benchlab.core import units
-from benchlab.core.option_names import variable_name
+from benchlab.core.option_names import REDO_OPTIONS, variable_name
 from benchlab.core.options import Options
 from benchlab.host.proof.option_values import number
 from benchlab.matrix.axes import OPTION_PREFIX, POOL_OPTIONS
@@ -17,7 +17,6 @@ _POOL = 128 * 2**20
 # MySQL splits only a pool of over 1G into instances.
 _SPLIT_POOL = 1152 * 2**20
 _REDO = 128 * 2**20
-_REDO_OPTIONS = ("innodb_redo_log_capacity", "innodb_log_file_size")
 _POOL_KEYS = (
     "buffer_pool",
     *POOL_OPTIONS.values(),
@@ -66,6 +65,6 @@ def shrink_redo(options: Options) -> Options:
     too_large = [
         name
         for name, value in options.items()
-        if variable_name(name) in _REDO_OPTIONS and (number(str(value)) or 0) > _REDO
+        if variable_name(name) in REDO_OPTIONS and (number(str(value)) or 0) > _REDO
     ]
     return {**options, **dict.fromkeys(too_large, units.size_text(_REDO))}

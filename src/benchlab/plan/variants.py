@@ -109,7 +109,7 @@ class Plan:
             raise MistakeError(f"{cells:,} cells is over the limit of {MAX_CELLS:,}; split the study", "axes")
         variants = [variant for variant in self._expand() if variant.clients]
         if not variants:
-            raise MistakeError("everything is excluded; loosen a rule", "exclude")
+            raise MistakeError("the rules exclude every cell; remove or narrow one", "exclude")
         self.variants = _shrunk(variants) if matrix.smoke else variants
         self.baseline = self._baseline()
 
@@ -176,8 +176,8 @@ class Plan:
                     f"the configs set {axis}; name one, as in {{config: NAME}}", "baseline", axis
                 )
             if value not in values:
-                mend = f"choose from {', '.join(values)}" if values else "add that axis, or name another"
-                return MistakeError(f"{value!r} is not in the matrix; {mend}", "baseline", axis)
+                fix = f"choose from {', '.join(values)}" if values else "add that axis, or name another"
+                return MistakeError(f"{value!r} is not in the matrix; {fix}", "baseline", axis)
         return MistakeError("no variant has all of these values; is it excluded?", "baseline")
 
     @cached_property

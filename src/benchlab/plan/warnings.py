@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from benchlab.core import units
-from benchlab.core.option_names import is_negated, variable_name
+from benchlab.core.option_names import OFF, is_negated
+from benchlab.core.options import by_variable
 from benchlab.host.proof.option_values import number
 from benchlab.plan import aging, foresight, same_server, sizing
 from benchlab.plan.variants import Plan, Variant
@@ -27,30 +28,25 @@ def warnings(plan: Plan) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _option(variant: Variant, name: str) -> str | None:
-    """Its value, however it is spelled. Of a repeated option, the server keeps the last."""
-    for option, value in variant.options.items():
-        if variable_name(option) == name:
-            if value is None:
-                return "OFF" if is_negated(option) else "ON"
-            return value if isinstance(value, str) else value[-1]
-    return None
+def _given(variant: Variant) -> dict[str, str]:
+    """The user's options by variable, without those that `skip_` or `disable_` turns off."""
+    return by_variable({name: value for name, value in variant.options.items() if not is_negated(name)})
 
 
 def _limits_too_low(plan: Plan) -> Iterator[str]:
     for name, limit in sizing.limits(plan).items():
-        for value in dict.fromkeys(_option(variant, name) for variant in plan.variants):
+        for value in dict.fromkeys(_given(variant).get(name) for variant in plan.variants):
             given = number(value or "")
             if given is not None and given < limit.comfortable:
                 yield (
                     f"{name} is {value}, but {limit.why} need {limit.comfortable}; "
-                    "remove it, and the lab sizes it"
+                    "remove the option, and the lab will set it high enough"
                 )
 
 
 def _variants(plan: Plan) -> Iterator[str]:
     for variant in plan.variants:
-        labels = variant.labels
+        labels, given = variant.labels, _given(variant)
         is_split = labels.get("buffer_pool_instances", "1") != "1" and labels["engine"] == "innodb"
         if (
             is_split
@@ -58,20 +54,21 @@ def _variants(plan: Plan) -> Iterator[str]:
             and plan.matrix.builds[labels["build"]].flavor != "mariadb"
         ):
             yield (
-                f"a pool of {units.size_text(variant.pool_bytes)} may get one instance, not "
-                f"{labels['buffer_pool_instances']}, which would be invalid; use a pool of over 1G"
+                f"MySQL may give a buffer pool of {units.size_text(variant.pool_bytes)} one instance instead "
+                f"of {labels['buffer_pool_instances']}, and its measurements would then be invalid; "
+                "use a pool of over 1G"
             )
-        if _option(variant, "thread_pool_size") and labels["thread_pool_size"] == "off":
+        if given.get("thread_pool_size") and labels["thread_pool_size"] == "off":
             yield "the option thread_pool_size does not turn the thread pool on; use the axis of that name"
-        if (_option(variant, "innodb_dedicated_server") or "OFF").upper() not in ("OFF", "0"):
-            yield "innodb_dedicated_server sizes the pool from the host, so the lab cannot check that it fits"
+        if given.get("innodb_dedicated_server", "off").lower() not in OFF:
+            yield "innodb_dedicated_server sizes the buffer pool itself, so the lab cannot check that it fits"
 
 
 def _software(plan: Plan) -> Iterator[str]:
     for name in plan.builds:
         build = plan.matrix.builds[name]
         if build.source == "url" and not build.sha256:
-            yield f"the build {name} has no sha256, so its download cannot be checked against one"
+            yield f"the build {name} has no sha256, so its download cannot be verified"
 
 
 def _workloads(plan: Plan) -> Iterator[str]:
@@ -80,7 +77,7 @@ def _workloads(plan: Plan) -> Iterator[str]:
         options = {option.replace("-", "_"): value.lower() for option, value in own.options.items()}
         if name not in plan.workloads:
             yield f"the workload {name} is defined, but is not under axes.workload"
-        elif own.writes and threads > 1 and options.get("skip_trx", "off") not in ("off", "false", "0"):
+        elif own.writes and threads > 1 and options.get("skip_trx", "off") not in OFF:
             yield f"{name} writes with skip_trx on {threads} threads; a duplicate key will fail the run"
     crowded = matrix.dataset.rows * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
     if crowded and {"read-write", "write-only"} & {name.partition("_")[0] for name in plan.workloads}:
@@ -91,4 +88,4 @@ def _design(plan: Plan) -> Iterator[str]:
     for index in sorted(plan.unused_exclusions):
         yield f"rule {index + 1} under exclude matches no cell"
     if plan.baseline and plan.matrix.rounds.max == 1 and not plan.matrix.smoke:
-        yield "one round gives no interval, and so no verdict"
+        yield "one round gives no interval, so there will be no verdict"

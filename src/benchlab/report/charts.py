@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from math import ceil
 from statistics import fmean
-from typing import Any
+from typing import Generic, TypedDict, TypeVar
 
 from benchlab.report.measurement_tables import by_variant, in_order
 from benchlab.report.wording import Names, describe
@@ -20,7 +20,27 @@ PER_QUERY = ("cpu_us_per_query", "context_switches_per_query")
 MOST_POINTS = 1_500_000  # over time, in the whole page
 MOST_MUTEXES = 5
 
-Json = dict[str, Any]
+Drawn = TypeVar("Drawn")
+# A line is known by its place in `Lines.styles`.
+Curve = tuple[int, list[list[str | float]]]  # the line, and its points
+Bar = tuple[int, float]
+Trace = tuple[int, list[float], list[float], str]  # the line, times, values, and a remark for its name
+
+
+class Style(TypedDict):
+    name: str
+    colour: str
+    shape: int
+
+
+class Panel(TypedDict, Generic[Drawn]):
+    title: str
+    metrics: dict[str, list[Drawn]]
+
+
+class MutexPanel(TypedDict):
+    title: str
+    waits: list[tuple[str, list[float], list[float]]]
 
 
 class Lines:
@@ -32,7 +52,7 @@ class Lines:
         if self._by_allocator and "allocator" not in self.axes and "allocator" in names.held:
             self.axes.append("allocator")
         self.panel_axes = [axis for axis in (*names.held, "workload") if axis not in self.axes]
-        self.styles: list[Json] = []
+        self.styles: list[Style] = []
         self._places: dict[str, int] = {}
         self._colours = dict(ALLOCATOR_COLOURS) if self._by_allocator else {}
         self._uses: Counter[str] = Counter()
@@ -58,9 +78,9 @@ def _short(value: float) -> float:
     return float(f"{value:.5g}")
 
 
-def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Json]:
+def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve]]:
     """Points are [threads, mean, lowest, highest]. A cell with no figure is a gap, not a zero."""
-    panels: dict[str, dict[str, dict[int, list[list[Any]]]]] = defaultdict(lambda: defaultdict(dict))
+    panels: dict[str, dict[str, dict[int, list[list[str | float]]]]] = defaultdict(lambda: defaultdict(dict))
     for cell in sorted(outcome.cells, key=lambda cell: names.rank("threads", cell.axes["threads"])):
         panel, line = panels[describe(cell.labels, lines.panel_axes)], lines.of(cell)
         for metric in (*BY_THREADS, *PER_QUERY):
@@ -71,7 +91,7 @@ def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Json]:
     return [{"title": title, "metrics": _measured(panels[title])} for title in titles]
 
 
-def _measured(metrics: dict[str, dict[int, list[list[Any]]]]) -> Json:
+def _measured(metrics: dict[str, dict[int, list[list[str | float]]]]) -> dict[str, list[Curve]]:
     return {
         metric: sorted(lines.items())
         for metric, lines in metrics.items()
@@ -79,41 +99,43 @@ def _measured(metrics: dict[str, dict[int, list[list[Any]]]]) -> Json:
     }
 
 
-def memory(outcome: Outcome, names: Names, lines: Lines) -> list[Json]:
-    panels: dict[str, Json] = defaultdict(dict)
+def memory(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Bar]]:
+    panels: dict[str, dict[str, list[Bar]]] = defaultdict(dict)
     for cells in by_variant(in_order(outcome.cells, names), names).values():
         title = describe(cells[0].labels, [axis for axis in lines.panel_axes if axis != "workload"])
         for metric in ("rss_peak_bytes", "vsz_peak_bytes", "rss_per_pool"):
             if values := [value for cell in cells for value in cell.values(metric)]:
-                panels[title].setdefault(metric, []).append([lines.of(cells[0]), _short(max(values))])
+                panels[title].setdefault(metric, []).append((lines.of(cells[0]), _short(max(values))))
     return [{"title": title, "metrics": metrics} for title, metrics in panels.items()]
 
 
-def _thinned(series: Series, most: int, combine: Callable[[list[float]], float]) -> list[list[float]]:
+def _thinned(
+    series: Series, most: int, combine: Callable[[list[float]], float]
+) -> tuple[list[float], list[float]]:
     size = ceil(len(series) / most)
     runs = [series[start : start + size] for start in range(0, len(series), size)]
-    return [[_short(run[-1][0]) for run in runs], [_short(combine([v for _, v in run])) for run in runs]]
+    return [_short(run[-1][0]) for run in runs], [_short(combine([v for _, v in run])) for run in runs]
 
 
-def over_time(outcome: Outcome, names: Names, lines: Lines) -> tuple[list[Json], list[Json]]:
+def over_time(outcome: Outcome, names: Names, lines: Lines) -> tuple[list[Panel[Trace]], list[MutexPanel]]:
     """Panels of throughput and memory, and of mutex waits, from each cell's median run."""
     cells = [cell for cell in in_order(outcome.cells, names) if cell.measurements and not cell.skipped]
     most = max(12, min(600, MOST_POINTS // (10 * len(cells) or 1)))
-    panels: dict[str, Json] = defaultdict(dict)
-    mutexes = []
+    panels: dict[str, dict[str, list[Trace]]] = defaultdict(dict)
+    mutexes: list[MutexPanel] = []
     for cell in cells:
         runs = sorted(cell.ok, key=lambda m: m.metrics.get("qps", 0))
         # The last seconds before an OOM kill or a stall are worth seeing, under their status.
-        ended = [m for m in cell.trouble if m.status in ("oom", "crashed", "timeout")][-1:]
+        ended = [m for m in cell.failures if m.status in ("oom", "crashed", "timeout")][-1:]
         title = describe(cell.labels, [*lines.panel_axes, "threads"])
         for m in (*runs[len(runs) // 2 :][:1], *ended):
             remark = "" if m.status == "ok" else f" ({m.status})"
             for name, series in m.details.series().items():
                 if series:
                     points = _thinned(series, most, max if name.endswith("_bytes") else fmean)
-                    panels[title].setdefault(name, []).append([lines.of(cell), *points, remark])
+                    panels[title].setdefault(name, []).append((lines.of(cell), *points, remark))
             waits = [item for item in m.details.mutex_waits().items() if item[1]][:MOST_MUTEXES]
             if waits:
-                traces = [[name, *_thinned(series, most, fmean)] for name, series in waits]
+                traces = [(name, *_thinned(series, most, fmean)) for name, series in waits]
                 mutexes.append({"title": names.cell(cell.labels) + remark, "waits": traces})
     return [{"title": title, "metrics": metrics} for title, metrics in panels.items()], mutexes

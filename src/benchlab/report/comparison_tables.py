@@ -49,9 +49,10 @@ def overall(outcome: Outcome, names: Names, costs: bool = False) -> Section:
         for row, *rest in zip(*tables, strict=True)
     ]
     note = (
-        f"Each variant's geometric mean over its cells. The threshold is {percent(outcome.threshold)}, "
-        "and the intervals hold together at 95%. Rounds of 3/8 mean that 3 ran and about 8 would settle it."
-    ) + (" A ? marks a change that the data does not settle." if costs else "")
+        "Each row is a variant's geometric mean over its cells. A change counts once it is over "
+        f"{percent(outcome.threshold)}. The 95% confidence applies to all the intervals together. "
+        "Under rounds, 3/8 means that 3 ran and that a clear answer needs about 8."
+    ) + (" A ? marks a change that may be noise." if costs else "")
     columns = ["variant", "qps", "interval", "verdict", "rounds", *(metric.title for metric in others)]
     return Section("Overall, against the baseline", rows, columns, note, (0, 3)).without_empty_columns()
 

@@ -1,4 +1,4 @@
-"""The sections of `compare` and of `report`, in order. Those of `trouble` come before them."""
+"""The sections of `compare` and of `report`, in order. Those of `failures` come before them."""
 
 from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
@@ -45,7 +45,7 @@ def scope(outcome: Outcome, names: Names) -> str:
         data = matrix.dataset
         parts += [
             f"{counted(data.tables, 'table')} of {data.rows:,} rows, {data.distribution}",
-            f"{each} a run",
+            f"{each} per measurement",
         ]
     ok = sum(len(cell.ok) for cell in outcome.cells)
     total, cells = counted(len(study.measurements), "measurement"), counted(len(outcome.cells), "cell")

@@ -61,7 +61,7 @@ def _cell(cell: Cell, has_nodes: bool) -> dict[str, Any]:
                 "proven": m.proven,
                 "metrics": dict(m.metrics),
                 "notes": dict(m.notes),
-                "doubts": [doubt.text for doubt in m.warnings],
+                "doubts": [warning.text for warning in m.warnings],
                 "earlier_writes": m.earlier_writes,
                 **({"memory_by_node": dict(m.memory_by_node)} if has_nodes and m.memory_by_node else {}),
             }

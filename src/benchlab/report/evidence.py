@@ -1,7 +1,7 @@
 """For the HTML report: flame graphs, and the proof and my.cnf of each variant."""
 
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from benchlab.report.measurement_tables import by_variant, in_order
 from benchlab.report.wording import Names, figure
@@ -18,10 +18,37 @@ _NOTES = (
     "thp",
 )
 
-Json = dict[str, Any]
+
+class Flame(TypedDict):
+    """A list for each property of the frames."""
+
+    names: list[str]
+    parents: list[int | None]
+    samples: list[int]
 
 
-def flame(stacks: dict[str, int], most: int) -> Json:
+class Profile(Flame):
+    title: str
+    note: str
+
+
+class VariantRecord(TypedDict):
+    """Each number is a place in `Variants.texts`."""
+
+    title: str
+    state: str
+    holds: bool
+    notes: list[int]
+    checks: list[list[int]]
+    cnf: list[int]
+
+
+class Variants(TypedDict):
+    records: list[VariantRecord]
+    texts: list[str]
+
+
+def flame(stacks: dict[str, int], most: int) -> Flame:
     """The widest frames of a profile. A frame is never wider than its caller, which is kept with it."""
     widths: Counter[tuple[str, ...]] = Counter()
     for stack, samples in stacks.items():
@@ -37,28 +64,30 @@ def flame(stacks: dict[str, int], most: int) -> Json:
     }
 
 
-def profiles(outcome: Outcome, names: Names) -> list[Json]:
+def profiles(outcome: Outcome, names: Names) -> list[Profile]:
     most = max(20, min(1500, MOST_FRAMES // (len(outcome.cells) or 1)))
-    found = []
+    found: list[Profile] = []
     for cell in in_order(outcome.cells, names):
         for m in cell.ok:
             if stacks := m.details.folded_stacks():
                 share = figure("allocator_cpu_share", m.metrics.get("allocator_cpu_share"))
                 top = ", ".join(f"{name[:60]} {part:.1%}" for name, part in m.details.top_symbols()[:5])
-                note = f"{share} of samples in the allocator. " * bool(share) + f"Top: {top}." * bool(top)
+                note = f"{share} of the samples are in the allocator. " * bool(
+                    share
+                ) + f"Top symbols: {top}." * bool(top)
                 found.append({"title": names.cell(cell.labels), "note": note, **flame(stacks, most)})
                 break
     return found
 
 
-def variants(outcome: Outcome, names: Names) -> Json:
+def variants(outcome: Outcome, names: Names) -> Variants:
     """Most of a my.cnf or a proof is the same in every variant, so each text is stored once."""
     texts: dict[str, int] = {}
 
     def stored(text: object) -> int:
         return texts.setdefault("" if text is None else str(text), len(texts))
 
-    records = []
+    records: list[VariantRecord] = []
     for cells in by_variant(in_order(outcome.cells, names), names).values():
         tried = [m for cell in cells for m in cell.measurements]
         if not tried:
@@ -67,9 +96,9 @@ def variants(outcome: Outcome, names: Names) -> Json:
         shown = min(tried, key=lambda m: (m.status != "invalid", m.status != "ok", m.status == "skipped"))
         checks = shown.details.proof()
         failed = sum(check.get("holds") is False for check in checks)
-        state = f"{failed} of {len(checks)} checks failed" if failed else f"{len(checks)} checks hold"
+        state = f"{failed} of {len(checks)} checks failed" if failed else f"{len(checks)} checks passed"
         if not checks:
-            state = "imported, unproven" if not shown.proven else f"no proof ({shown.status})"
+            state = "imported, so not checked" if not shown.proven else f"not checked ({shown.status})"
         records.append(
             {
                 "title": names.variant(cells[0].labels),

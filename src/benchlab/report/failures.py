@@ -15,7 +15,7 @@ from benchlab.stats.warnings import WhichCells
 _WORST_FIRST = (Status.INVALID, Status.CRASHED, Status.OOM, Status.TIMEOUT, Status.FAILED, Status.SKIPPED)
 
 
-def trouble_sections(outcome: Outcome) -> list[Section]:
+def failure_sections(outcome: Outcome) -> list[Section]:
     names = Names(outcome)
     return [listing("Warnings", outcome.warnings), _not_ok(outcome, names), _not_compared(outcome, names)]
 
@@ -42,7 +42,7 @@ def _not_ok(outcome: Outcome, names: Names) -> Section:
             name = f"{names.baseline(cell.labels)}, {names.group(cell.labels)}"
             where = f"{name if is_old else names.cell(cell.labels)} ({_when([m for _, m in found])})"
         items.append(f"{where}: {status}: {_example([m.reason for _, m in found])}")
-    return listing("Not ok", items)
+    return listing("Failed or skipped", items)
 
 
 def _when(measurements: list[Measurement]) -> str:

@@ -7,7 +7,7 @@ from benchlab.core.paths import LAB
 from benchlab.report import charts, evidence
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
-from benchlab.report.failures import trouble_sections
+from benchlab.report.failures import failure_sections
 from benchlab.report.measurement_tables import in_order, unequal_rounds
 from benchlab.report.wording import Names
 from benchlab.results.model import Study
@@ -35,9 +35,10 @@ def render(outcome: Outcome) -> str:
     for cell in in_order(outcome.cells, names):
         lines.of(cell)
     over_time, mutexes = charts.over_time(outcome, names, lines)
+    by_threads = charts.by_threads(outcome, names, lines)
     data = {
         "lines": lines.styles,
-        "threads": charts.by_threads(outcome, names, lines),
+        "threads": by_threads,
         "memory": charts.memory(outcome, names, lines),
         "time": over_time,
         "mutexes": mutexes,
@@ -56,10 +57,10 @@ def render(outcome: Outcome) -> str:
     return environment.get_template("report.html.j2").render(
         study=outcome.studies[0],
         answer=answer(outcome),
-        top=[section for section in trouble_sections(outcome) if section.rows],
+        top=[section for section in failure_sections(outcome) if section.rows],
         scope=scope(outcome, names),
         chapters=report_chapters(outcome, names),
-        charted={metric for panel in data["threads"] for metric in panel["metrics"]},
+        charted={metric for panel in by_threads for metric in panel["metrics"]},
         unequal_rounds=unequal_rounds(outcome),
         data=data,
         first_rows=FIRST_ROWS,

@@ -79,17 +79,22 @@ def unequal_rounds(outcome: Outcome) -> str:
         if row.figures and row.pairs[0].old
         for value, side in zip(row.figures, (row.pairs[0].old, row.pairs[0].new), strict=True)
     )
-    note = " The variants have unequal rounds. These figures use them all, and ratios only the shared ones."
+    note = (
+        " The variants ran different numbers of rounds. These figures use every round, "
+        "but a ratio uses only the rounds that both of its sides ran."
+    )
     return "" if agree else note
 
 
 def throughput(outcome: Outcome, names: Names) -> Section:
-    note = "Geometric means over the rounds. Errors are those that sysbench ignored and retried."
+    note = (
+        "The figures are geometric means over the rounds. Errors are those that sysbench ignored and retried."
+    )
     return _table("Throughput and latency", note + unequal_rounds(outcome), THROUGHPUT, outcome.cells, names)
 
 
 def costs(outcome: Outcome, names: Names) -> Section:
-    note = "For mysqld alone, and for the whole host, which includes sysbench."
+    note = "The host columns count the whole host, sysbench included. The others count mysqld alone."
     return _table("CPU and context switches per query", note, COSTS, outcome.cells, names)
 
 
@@ -120,7 +125,7 @@ def memory(outcome: Outcome, names: Names) -> Section:
         peaks = [max((v for cell in cells for v in cell.values(metric)), default=None) for metric in MEMORY]
         if any(peaks):
             rows.append(Row([side, *map(figure, MEMORY, peaks)], setting))
-    note = "The highest value in any ok measurement of the variant."
+    note = "Each figure is the highest in any successful measurement of the variant."
     if any(
         "mariadb" in version.lower() for cell in outcome.cells for version in cell.notes("server_version")
     ):
@@ -136,8 +141,8 @@ def numa(outcome: Outcome, names: Names) -> list[Section]:
             sizes = [fmean(by_node.get(node, 0) for by_node in known) for node in nodes]
             fullest = fmean(max(by_node.values()) / (sum(by_node.values()) or 1) for by_node in known)
             rows.append(Row([side, *map(rough_size, sizes), f"{fullest:.0%}"], setting))
-    columns = ["variant", *(f"node {node}" for node in nodes), "on the fullest"]
-    note = "mysqld's memory, as means over the variant's ok measurements."
+    columns = ["variant", *(f"node {node}" for node in nodes), "on the fullest node"]
+    note = "Each figure is mysqld's mean memory over the variant's successful measurements."
     return [Section("Memory by NUMA node", rows, columns, note)] if nodes else []
 
 

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from benchlab.report import comparison_tables, measurement_tables
 from benchlab.report.answer import answer
-from benchlab.report.failures import trouble_sections
+from benchlab.report.failures import failure_sections
 from benchlab.report.sections import Row, Section, Tone
 from benchlab.report.text import print_paragraph, print_sections
 from benchlab.report.wording import Names, change, figure, interval, tone, verdict
@@ -22,7 +22,7 @@ def print_summary(study: Study, console: Console) -> None:
     outcome = compare_within(study)
     names = Names(outcome)
     sections = [
-        *trouble_sections(outcome),
+        *failure_sections(outcome),
         _cells(outcome, names),
         comparison_tables.overall(outcome, names),
         measurement_tables.retries(outcome, names),
@@ -41,8 +41,8 @@ def _cells(outcome: Outcome, names: Names) -> Section:
         row = compared.get(cell)
         shade: Tone = ""
         if not cell.ok:
-            status = (cell.trouble or cell.measurements)[-1].status if cell.measurements else "not measured"
-            against, shade = ["", "", str(status)], "bad" if cell.trouble else ""
+            status = (cell.failures or cell.measurements)[-1].status if cell.measurements else "not measured"
+            against, shade = ["", "", str(status)], "bad" if cell.failures else ""
         elif row:
             against, shade = [change(row.ratio), interval(row), verdict(row)], tone(row)
         else:

@@ -19,7 +19,7 @@ _NARROWEST = len("inconclusive")
 _NARROWEST_NAME = 8
 _STYLES = {"good": "green", "bad": "red", "unsure": "yellow", "": "none", "same": "none"}
 
-Line = list[tuple[str, str]]  # pieces of text with their styles
+Line = list[tuple[str, str]]  # runs of text with their styles
 
 
 def print_paragraph(console: Console, text: str, style: str = "none") -> None:
@@ -33,8 +33,10 @@ def print_sections(console: Console, sections: list[Section], most_rows: int | N
 
 
 def _print(console: Console, lines: list[Line]) -> None:
-    pieces = [Segment(text, Style.parse(style)) for line in lines for text, style in (*line, ("\n", "none"))]
-    console.print(Segments(pieces), end="", crop=False)
+    segments = [
+        Segment(text, Style.parse(style)) for line in lines for text, style in (*line, ("\n", "none"))
+    ]
+    console.print(Segments(segments), end="", crop=False)
 
 
 def _wrapped(text: str, width: int, style: str, indent: str = "") -> list[Line]:

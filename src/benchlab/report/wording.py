@@ -13,6 +13,11 @@ from benchlab.stats.verdicts import CPU, RSS, Comparison, Verdict
 
 # Their values are names, which need no `axis=` before them.
 _NAMED = ("config", "build", "allocator", "engine", "workload")
+_PLURALS = {
+    "buffer_pool": "buffer pool sizes",
+    "cpus": "CPU sets",
+    **{axis: f"{axis}s" for axis in (*_NAMED, "host")},
+}
 _TONES: dict[Verdict, Tone] = {
     Verdict.FASTER: "good",
     Verdict.SLOWER: "bad",
@@ -22,7 +27,7 @@ _TONES: dict[Verdict, Tone] = {
 
 
 class Names:
-    """Names a cell by the axes that vary: its side by the compared ones, its setting by the rest."""
+    """Names a cell by the axes that vary. The compared axes name its side, and the others its setting."""
 
     def __init__(self, outcome: Outcome) -> None:
         self.values = values_by_axis(cell.axes for cell in (*outcome.cells, *(p.new for p in outcome.pairs)))
@@ -47,6 +52,14 @@ class Names:
 
     def setting(self, labels: Labels) -> str:
         return describe(labels, self.held)
+
+    @property
+    def settings_noun(self) -> str:
+        """What the settings are, in the plural: "builds", or "values of sync_binlog"."""
+        axes = [axis.removeprefix(OPTION_PREFIX) for axis in self.held]
+        if len(axes) > 1:
+            return f"combinations of {some(axes)}"
+        return _PLURALS.get(self.held[0], f"values of {axes[0]}")
 
     def group(self, labels: Labels) -> str:
         return describe(labels, [*self.held, *self.client])

@@ -1,4 +1,4 @@
-"""Sets what sysbench counted against what the server counted, since a script can report anything."""
+"""Compares what sysbench counted with what the server counted, since a script can report anything."""
 
 from collections.abc import Iterator, Mapping
 
@@ -45,10 +45,10 @@ def warnings(
     allowance = _UNCOUNTED_PER_THREAD * threads + _UNCOUNTED_PER_SECOND * seconds
     if seen > queries * (1 + _MOST_UNCOUNTED_SHARE) + run.metrics.get("ignored_errors", 0) + allowance:
         yield MeasurementWarning(
-            "other sql", f"the server got {seen:,} queries, of which sysbench counted {queries:,}"
+            "other sql", f"the server got {seen:,} queries, but sysbench counted only {queries:,}"
         )
     if is_flat_out and run.thread_seconds and run.thread_seconds[0] < _LEAST_BUSY_SHARE * seconds:
         yield MeasurementWarning(
             "idle threads",
-            f"the {threads} threads spent {run.thread_seconds[0] / seconds:.0%} of the run in events",
+            f"the {threads} threads were busy for only {run.thread_seconds[0] / seconds:.0%} of the run",
         )

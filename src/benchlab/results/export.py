@@ -66,7 +66,7 @@ def _row(study: Study, axes: list[str], m: Measurement) -> list[str]:
         _text(m.reason),
         *(_number(m.metrics.get(name)) for name in _METRICS),
         *(_text(m.notes.get(name, "")) for name in _NOTES),
-        _text("; ".join(doubt.text for doubt in m.warnings)),
+        _text("; ".join(warning.text for warning in m.warnings)),
         str(m.proven).lower(),
         str(study.smoke).lower(),
     ]

@@ -30,8 +30,8 @@ def file_archive(folder: ResultsFolder, host: str, archive: Path) -> list[Path]:
         return _file_all(folder, host, unpacked)
     except (OSError, EOFError, tarfile.TarError) as error:
         raise LabError(
-            f"cannot store the results in {folder.path}: {error}. Earlier results are whole, and the host "
-            "keeps these; make room if the disk is full, and run the same command"
+            f"cannot store the results in {folder.path}: {error}. Earlier results are safe, and the host "
+            "still has the new ones. Make room if the disk is full, and run the same command"
         ) from error
     finally:
         shutil.rmtree(unpacked, ignore_errors=True)
@@ -60,7 +60,7 @@ def _unpack(archive: Path, target: Path) -> None:
         for member in tar:
             name = PurePosixPath(member.name)
             if name.is_absolute() or ".." in name.parts or not (member.isfile() or member.isdir()):
-                raise tarfile.TarError(f"{member.name} is no plain file inside the archive")
+                raise tarfile.TarError(f"{member.name} is not a plain file inside the archive")
             if source := tar.extractfile(member):
                 (target / name).parent.mkdir(parents=True, exist_ok=True)
                 with (target / name).open("wb") as file:

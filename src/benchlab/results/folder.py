@@ -8,17 +8,26 @@ import uuid
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
+from typing import NotRequired, TypedDict
 
 from pydantic import ValidationError
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.json_files import read_json, write_json
 from benchlab.core.names import slug
-from benchlab.host.lab import Json
 from benchlab.matrix.schema import Matrix
 from benchlab.matrix.wording import first_mistake
 
 FORMAT = 1
+
+
+class StudyFile(TypedDict):
+    """study.json."""
+
+    format: int
+    id: str
+    name: NotRequired[str]
+    made_by: NotRequired[str]
 
 
 class DamagedFolderError(BadInputError):
@@ -43,7 +52,7 @@ class ResultsFolder:
             self.study()
         elif self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise BadInputError(
-                f"{self.path} is not empty, and is no results folder; choose another with --out"
+                f"{self.path} is not empty, and is not a results folder; choose another with --out"
             )
 
     def create(self, name: str, study_id: str | None = None) -> None:
@@ -60,11 +69,11 @@ class ResultsFolder:
                     {"format": FORMAT, "id": study_id or uuid.uuid4().hex, "name": name, "made_by": made_by},
                 )
 
-    def study(self) -> Json:
+    def study(self) -> StudyFile:
         if not self.study_file.is_file():
-            raise BadInputError(f"{self.path} is no results folder: it has no study.json")
+            raise BadInputError(f"{self.path} is not a results folder: it has no study.json")
         try:
-            study: Json = read_json(self.study_file)
+            study: StudyFile = read_json(self.study_file)
             newer = study["format"] > FORMAT
         except (ValueError, LookupError, TypeError) as error:
             raise DamagedFolderError(f"{self.study_file} is damaged: it names no format") from error

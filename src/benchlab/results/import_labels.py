@@ -60,7 +60,9 @@ class NamePattern:
         try:
             self.names = [_name(field[1]) for field in _FIELD.finditer(written) if not field[2]]
         except ValueError as error:
-            raise BadInputError(f"--pattern {written}: {error} Use * for text that is no label.") from error
+            raise BadInputError(
+                f"--pattern {written}: {error} Use * for text that is not a label."
+            ) from error
         if len(set(self.names)) < len(self.names) or len(_FIELD.findall(written)) > _MOST_FIELDS:
             raise BadInputError(
                 f"--pattern {written}: name each label once, in at most {_MOST_FIELDS} fields"

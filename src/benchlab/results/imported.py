@@ -94,7 +94,7 @@ def measurements_in(
             )
         )
     if not measurements:
-        raise ValueError(f"no sysbench run against a database is in it{_hint(content)}")
+        raise ValueError(f"it holds no sysbench run against a database{_hint(content)}")
     return measurements
 
 
@@ -102,7 +102,7 @@ def _hint(content: bytes) -> str:
     if b"\0" in content[:4096]:
         return "; it is not UTF-8 text, so unpack or convert it"
     if has_summary_lines(content.decode("utf-8-sig", "replace")):
-        return "; it has only some lines of a summary, as `grep` leaves it, so import the whole log"
+        return "; it has only some lines of a summary, as if filtered by `grep`, so import the whole log"
     return ""
 
 

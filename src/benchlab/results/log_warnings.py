@@ -32,18 +32,21 @@ def of_run(run: SysbenchRun, planned_seconds: float = 0, rate: int = 0) -> Itera
         usual, stalled = fmean(tps), sum(value == 0 for value in tps)
     if stalled and usual >= _STALL_LEAST_TPS:
         yield MeasurementWarning(
-            "stall", f"throughput fell below a tenth of the usual in {stalled} of {len(tps)} intervals"
+            "stall", f"throughput fell below a tenth of its usual level in {stalled} of {len(tps)} intervals"
         )
     errors = run.metrics.get("ignored_errors", 0)
     if run.events and errors > _RETRY_SHARE * run.events:
         yield MeasurementWarning(
-            "retries", f"{errors:.0f} retries after ignored errors, {errors / run.events:.1%} of the events"
+            "retries",
+            f"sysbench retried {errors / run.events:.1%} of the events, after {errors:.0f} ignored errors",
         )
     if planned_seconds and run.seconds and run.seconds > planned_seconds * (1 + _OVERRUN_SHARE) + 0.25:
-        yield MeasurementWarning("overrun", f"it ran {run.seconds:.1f} s, not {planned_seconds:.0f} s")
+        yield MeasurementWarning(
+            "overrun", f"sysbench ran for {run.seconds:.1f} s instead of {planned_seconds:.0f} s"
+        )
     if rate and run.metrics["tps"] < 0.9 * rate:
         yield MeasurementWarning(
-            "rate", f"it reached {run.metrics['tps']:.0f} of the {rate} events a second asked for"
+            "rate", f"sysbench reached {run.metrics['tps']:.0f} events a second, but the rate is {rate}"
         )
     if not {"latency_percentile_ms", "latency_p95_ms"} & run.metrics.keys():
         why = " for the whole run, since each checkpoint resets it" if run.checkpoints else ""
@@ -53,11 +56,13 @@ def of_run(run: SysbenchRun, planned_seconds: float = 0, rate: int = 0) -> Itera
         >= _HISTOGRAM_CEILING_MS
     ):
         yield MeasurementWarning(
-            "percentile", "a latency percentile is at sysbench's ceiling of 100 s; the truth is higher"
+            "percentile",
+            "a latency percentile is at sysbench's ceiling of 100 s, so the real latency is higher",
         )
     if run.dropped_intervals:
         yield MeasurementWarning(
-            "impossible interval", f"{run.dropped_intervals} impossible intervals are left out"
+            "impossible interval",
+            f"{run.dropped_intervals} interval lines show impossible rates, and are left out",
         )
 
 

@@ -84,7 +84,7 @@ class Measurement:
     proven: bool = True  # False for imported logs
     meaning: Mapping[str, str] = field(default_factory=dict)  # see plan.meaning
     began: float | None = None  # seconds since the epoch, on its host; None for imported logs
-    retake: bool = False  # it failed for want of data, so the next run takes it again
+    retake: bool = False  # it failed because its data set was missing, so the next run takes it again
     # The cells, as (workload, threads), that wrote to its data since the last restore. None: unknown.
     earlier_writes: tuple[tuple[str, str], ...] | None = None
     memory_by_node: Mapping[int, int] = field(default_factory=dict)  # mysqld's bytes on each NUMA node

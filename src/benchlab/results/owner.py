@@ -1,13 +1,17 @@
-"""One run at a time writes to a results folder."""
+"""One run at a time writes to a results folder.
+
+The owner is ansible-playbook's process, but only its short-lived children run this code. A file lock would
+end with the child that took it, so the file records the owner's process instead.
+"""
 
 import os
 import socket
+from typing import TypedDict
 
 import psutil
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.json_files import read_json, write_json
-from benchlab.host.lab import Json
 from benchlab.results.folder import ResultsFolder
 
 _FILE = ".running"
@@ -15,10 +19,17 @@ _FILE = ".running"
 _CLOCK_SLACK_SECONDS = 5
 
 
-def owner(folder: ResultsFolder) -> Json | None:
+class Owner(TypedDict):
+    name: str  # the study's
+    machine: str
+    pid: int
+    started: float
+
+
+def owner(folder: ResultsFolder) -> Owner | None:
     """The run that is writing there now. One that died leaves its file behind, but owns nothing."""
     try:
-        recorded: Json | None = read_json(folder.path / _FILE)
+        recorded: Owner | None = read_json(folder.path / _FILE)
     except ValueError:  # emptied by a power cut, which its writer did not survive either
         return None
     if not recorded or recorded["machine"] != socket.gethostname():
@@ -44,9 +55,7 @@ def take(folder: ResultsFolder, name: str, pid: int) -> None:
     """Call with the folder locked."""
     refuse_if_owned(folder, by_other_than=pid)
     started = psutil.Process(pid).create_time()
-    write_json(
-        folder.path / _FILE, {"name": name, "machine": socket.gethostname(), "pid": pid, "started": started}
-    )
+    write_json(folder.path / _FILE, Owner(name=name, machine=socket.gethostname(), pid=pid, started=started))
 
 
 def give_up(folder: ResultsFolder) -> None:

@@ -11,7 +11,7 @@ TOP = 20
 # With this many samples a share of 5% lies between 3.6% and 6.4%. With fewer, chance sets the symbols' order.
 FEW_SAMPLES = 1000
 # The share is given only if the samples that cannot be placed could raise it by no more than this part.
-TOLERATED_DOUBT = 0.1
+MOST_UNPLACED = 0.1
 
 _LIBC = re.compile(r"libc[.-][\d.]*so[\d.]*")
 _GLIBC_MALLOC = re.compile(
@@ -46,7 +46,7 @@ def allocator_share(stacks: dict[str, int], allocator_file: str | None) -> float
 
     None where it cannot be known: a stripped libc does not tell malloc's internals from memcpy.
     """
-    inside = doubtful = 0
+    inside = unplaced = 0
     wanted = PurePosixPath(allocator_file).name if allocator_file else None
     for stack, count in stacks.items():
         frames = [_split(frame) for frame in stack.split(";")]
@@ -55,9 +55,9 @@ def allocator_share(stacks: dict[str, int], allocator_file: str | None) -> float
         ):
             inside += count
         elif not wanted and _ends_in_unnamed_libc(frames):
-            doubtful += count
+            unplaced += count
     total = sum(stacks.values())
-    return inside / total if total and doubtful <= inside * TOLERATED_DOUBT else None
+    return inside / total if total and unplaced <= inside * MOST_UNPLACED else None
 
 
 def _split(frame: str) -> tuple[str, str]:

@@ -164,5 +164,5 @@ def _why_no_summary(text: str, reports: list[Report]) -> str:
     if "total number of events" in text:
         return NOT_SQL
     if reports and OPTIONS_HEADING not in text and "Threads started!" not in text:
-        return "the log has interval lines without a summary or a beginning, as `grep` leaves it"
+        return "the log has interval lines without a summary or a beginning, as if filtered by `grep`"
     return "sysbench ended without a summary"

@@ -41,18 +41,18 @@ class Cell:
         return [m for m in self.measurements if m.status == "ok"]
 
     @property
-    def trouble(self) -> list[Measurement]:
+    def failures(self) -> list[Measurement]:
         return [m for m in self.measurements if m.status.is_failure]
 
     @property
     def skipped(self) -> bool:
-        return bool(self.measurements) and not self.ok and not self.trouble
+        return bool(self.measurements) and not self.ok and not self.failures
 
     @property
     def why_empty(self) -> str:
         if not self.measurements:
             return "not measured yet" if self.planned else "missing"
-        last = (self.trouble or self.measurements)[-1]
+        last = (self.failures or self.measurements)[-1]
         return f"{last.status}: {last.reason}"
 
     def values(self, metric: str) -> list[float]:

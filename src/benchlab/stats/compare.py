@@ -21,8 +21,9 @@ from benchlab.stats.warnings import Rank, RankedWarning, WhichCells, worst_first
 DEFAULT_THRESHOLD = 0.03
 _MOST_DAMAGED = 5
 DRIFT = (
-    "These are two separate studies. The host drifts between them, which the intervals cannot see, so false "
-    "alarms are more likely than 1 in 20. Both builds in one matrix are interleaved, and free of this."
+    "These are two separate studies. The host's speed may have changed between them, and the intervals do "
+    "not allow for that, so false alarms are more likely than 1 in 20. To avoid this, put both builds in one "
+    "matrix, where they take turns."
 )
 
 
@@ -76,7 +77,7 @@ def compare_within(
     elif plan and plan.baseline:
         baseline = plan.baseline
     elif baseline := default_baseline(cells):
-        chosen = f"No baseline was named, so it is {spell(baseline)}. Choose with --baseline."
+        chosen = f"No baseline was named, so {spell(baseline)} is used. Choose another with --baseline."
         warnings.append(RankedWarning(Rank.LIMITS, chosen))
     pairs = pairs_within(cells, baseline) if baseline else []
     # A matrix says which cells should exist. Imported logs do not, so the baseline's cells stand in.
@@ -201,18 +202,18 @@ def _of_study(study: Study, left: int, where: str) -> Iterator[RankedWarning]:
     if study.problems:
         files = listed(study.problems, _MOST_DAMAGED, "; ", "; and ")
         rest = ", which --format json lists" if len(study.problems) > _MOST_DAMAGED else ""
-        yield RankedWarning(Rank.MISSING, f"Left out as damaged: {files}{rest}")
+        yield RankedWarning(Rank.MISSING, f"These damaged files are left out: {files}{rest}")
     yield from (RankedWarning(Rank.SKEWS, f"{where}{text}") for text in _of_hosts(study))
     if unproven := sum(not m.proven for m in study.measurements):
         yield RankedWarning(
             Rank.LIMITS,
-            f"{where}{unproven:,} of {len(study.measurements):,} measurements are imported and unproven: "
-            "nothing shows that the server was what the labels say, or that the variants took turns.",
+            f"{where}{unproven:,} of {len(study.measurements):,} measurements are imported and unproven. "
+            "Nothing shows that the server was what the labels say, or that the variants took turns.",
         )
 
 
 def _of_hosts(study: Study) -> Iterator[str]:
-    """What the preflight found. Hosts with the same finding share a line."""
+    """The warnings that were stored with each host's facts. Hosts with the same warning share a line."""
     hosts: dict[str, list[str]] = defaultdict(list)
     for host, facts in study.facts.items():
         for text in facts.get("cautions", ()):

@@ -23,10 +23,10 @@ def aged_data(pairs: list[Pair], which: WhichCells) -> Iterator[RankedWarning]:
         cells = which.of(cell for cell, *_ in found)
         yield RankedWarning(
             Rank.VOIDS,
-            f"The two sides ran on differently aged data in {cells}, which can change a figure by itself. "
+            f"The two sides ran after different writes in {cells}, which alone can change the result. "
             f"{when}{which.name(first) or 'the new side'} ran {after(new)}, and its baseline {after(old)}. "
-            "`exclude`, a resumed start or a grown matrix can cause this.",
-            f"the two sides ran on differently aged data in {len(found):,} of {len(pairs):,} cells",
+            "This can come from `exclude`, a resumed start, or cells that were added to the matrix later.",
+            f"the two sides ran after different writes in {len(found):,} of {len(pairs):,} cells",
         )
 
 
@@ -40,7 +40,7 @@ def _unlike_ages(old: Cell, new: Cell) -> tuple[str, History, History] | None:
         unlike = [start for start in shared if before[start] != now[start]]
         return (f"In round {unlike[0][2]}, ", before[unlike[0]], now[unlike[0]]) if unlike else None
     ages = ((was, age) for was in dict.fromkeys(before.values()) for age in dict.fromkeys(now.values()))
-    return next((("For one, ", was, age) for was, age in ages if was != age), None)
+    return next((("For example, ", was, age) for was, age in ages if was != age), None)
 
 
 def node_shares(cell: Cell) -> list[float]:
@@ -78,6 +78,6 @@ def numa(
     )
     yield RankedWarning(
         Rank.SKEWS,
-        f"mysqld's memory is spread over the NUMA nodes unlike the baseline's in "
-        f"{which.of(new for _, new, _ in found)}: {now} against {was} in the first.{cause}",
+        "mysqld's memory is spread over the NUMA nodes differently from the baseline's in "
+        f"{which.of(new for _, new, _ in found)}. In the first such cell it is {now} against {was}.{cause}",
     )

@@ -69,7 +69,7 @@ def between_cells(pairs: list[Pair], compared: Collection[str]) -> Iterator[Diff
     if mixed:
         yield (
             f"Runs of the workload{'s' if len(mixed) > 1 else ''} {listed(mixed)} differ in queries per "
-            "transaction: they did different work."
+            "transaction, so they did different work."
         )
 
 
@@ -81,8 +81,9 @@ def out_of_turn(pairs: list[Pair]) -> Iterator[str]:
         first = spell({axis: value for axis, value in apart[0].new.axes.items() if len(values[axis]) > 1})
         yield (
             f"{len(apart):,} of {len(pairs):,} cells did not take turns with the baseline (the first is "
-            f"{first}), as when a variant is added later or retaken. The host drifts in between, which the "
-            "intervals cannot see, so false alarms are more likely than 1 in 20."
+            f"{first}), as when a variant is added later or measured again. The host's speed may have "
+            "changed in between, and the intervals do not allow for that, so false alarms are more likely "
+            "than 1 in 20."
         )
 
 

@@ -37,7 +37,7 @@ def rule(
 def _rule_cell(row: Comparison, two_studies: bool) -> Gate | None:
     """None where there is no loss to rule out, because one side was never meant to run."""
     new, old = row.pairs[0].new, row.pairs[0].old
-    if new.trouble or row.verdict == Verdict.SLOWER:
+    if new.failures or row.verdict == Verdict.SLOWER:
         return Gate.FAILED
     if row.verdict == Verdict.NO_BASELINE:
         by_design = old.skipped if old else not row.pairs[0].ambiguous

@@ -1,4 +1,4 @@
-"""The doubts of all measurements, as one warning for each cause."""
+"""The warnings of all measurements, merged into one for each cause."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from benchlab.plan.which import listed
 from benchlab.stats.cells import Cell
 from benchlab.stats.warnings import Rank, RankedWarning, WhichCells
 
-# The kinds that void a verdict, with what the answer says of them.
+# The kinds that make a verdict meaningless, with what the answer says of them.
 _VOIDING = {
     "little sql": "the server did little of the work that sysbench counted",
     "idle threads": "some of sysbench's threads were idle or quit early",
@@ -26,7 +26,7 @@ _RANKS = {
         ("percentile", "impossible interval", "no profile", "few samples", "bulk insert"), Rank.NOTE
     ),
 }
-# The number of an error or a signal is its cause, and no figure.
+# The number of an error or a signal names the cause, so it is kept.
 _FIGURE = re.compile(
     r"(?P<kept>(?:error|signal|status|code)\W+\d+)"
     r"|(?<![A-Za-z_\d])\d+(?:[.,]\d+)*(?: ?[KMGT]i?B| B\b| bytes)?",
@@ -35,7 +35,7 @@ _FIGURE = re.compile(
 
 
 def without_figures(text: str) -> str:
-    """The same for texts that tell of one cause."""
+    """Messages with one cause differ only in their figures, so they come out the same."""
     return _FIGURE.sub(lambda match: match["kept"] or "#", text)
 
 
@@ -50,10 +50,10 @@ def of_measurements(cells: list[Cell], which: WhichCells) -> Iterator[RankedWarn
     causes: dict[tuple[str, str], _Cause] = defaultdict(_Cause)
     for cell in cells:
         for m in cell.measurements:
-            for doubt in m.warnings:
-                cause = causes[doubt.kind, doubt.text if doubt.kind == PASSED_OVER else ""]
+            for warning in m.warnings:
+                cause = causes[warning.kind, warning.text if warning.kind == PASSED_OVER else ""]
                 cause.measurements.add(id(m))
-                cause.cells[cell] = cause.texts[doubt.text] = None
+                cause.cells[cell] = cause.texts[warning.text] = None
     # Each option that was passed over is named, and those of the same measurements share a line.
     merged: dict[tuple[str, frozenset[int]], _Cause] = {}
     for (kind, _), cause in causes.items():
@@ -64,7 +64,7 @@ def of_measurements(cells: list[Cell], which: WhichCells) -> Iterator[RankedWarn
         said = "; ".join(cause.texts) if kind == PASSED_OVER else _examples(list(cause.texts))
         yield RankedWarning(
             _RANKS.get(kind, Rank.UNSTEADY),
-            f"In {count}, in {which.of(cause.cells)}: {said.removesuffix('.')}.",
+            f"In {count}, from {which.of(cause.cells)}: {said.removesuffix('.')}.",
             f"in {count}, {_VOIDING[kind]}" if kind in _VOIDING else "",
         )
 

@@ -20,7 +20,7 @@ class Pair:
     @property
     def why_alone(self) -> str:
         if self.ambiguous:
-            return "its labels do not single out one baseline cell; name more axes in --baseline"
+            return "several baseline cells match it; name more axes in --baseline"
         return "the baseline has no such cell"
 
     @property

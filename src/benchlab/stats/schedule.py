@@ -31,8 +31,8 @@ def starts_left(
         if m.status is Status.OK or cell_key(m.cell) not in variants:
             return True
         now = meaning.of_cell(plan.matrix, variants[cell_key(m.cell)], m.cell["workload"])
-        was_mended = bool(m.meaning) and bool(meaning.changed_keys(plan.matrix, m.meaning, now))
-        return not (m.retake or was_mended or (retry_failed and m.status.is_failure))
+        was_fixed = bool(m.meaning) and bool(meaning.changed_keys(plan.matrix, m.meaning, now))
+        return not (m.retake or was_fixed or (retry_failed and m.status.is_failure))
 
     done = {(m.host, m.round, cell_key(m.cell)) for m in measurements if stands(m)}
     rounds = _rounds_by_host(plan, (m for m in measurements if cell_key(m.cell) in variants), hosts)

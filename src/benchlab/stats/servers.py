@@ -83,7 +83,7 @@ class Servers:
             yield RankedWarning(
                 Rank.LIMITS,
                 f"The lab turned off {listed([each.name for each in features])}. That can hide a "
-                f"regression{example}. Turn on what you use, from {how}.",
+                f"regression{example}. To turn on what you use in production, add it to the matrix: {how}.",
             )
 
 
@@ -92,7 +92,7 @@ def _got(study: Study, m: Measurement, variables: Mapping[str, str]) -> Got:
     known = {**variables, **lab_variables(study.matrix, m.labels.get("engine", "innodb"))}
     if facts.get("numa_nodes"):
         known["lab.numa_nodes"] = str(facts["numa_nodes"])
-    said = " ".join(doubt.text for doubt in m.warnings if doubt.kind == PASSED_OVER)
+    said = " ".join(warning.text for warning in m.warnings if warning.kind == PASSED_OVER)
     lacking = {variable_name(word) for word in re.findall(r"[\w.]*\w", said.lower().replace("-", "_"))}
     return Got(
         known,

@@ -1,4 +1,4 @@
-"""What the lab's own options (catalog/servers.py) keep off, and a production server may well have on."""
+"""What the lab's own options (catalog/servers.py) turn off, and a production server may well have on."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,6 +9,7 @@ from benchlab.plan.same_server import options_in
 from benchlab.results.model import Measurement
 
 Variables = Mapping[str, str]
+Version = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,14 @@ class Feature:
     is_off: Callable[[Variables], bool]
     section: str  # of the matrix
     switch: str
+    # The versions from which it is on by default. In an earlier one, the lab changed nothing.
+    mysql_since: Version
+    mariadb_since: Version | None = None
     hides: str = ""
 
-
-def _lacks_x_plugin(variables: Variables) -> bool:
-    version = variables.get("version", "")
-    major = re.match(r"\d+", version)
-    is_mysql_8 = bool(major and int(major[0]) >= 8) and "mariadb" not in version.lower()
-    return is_mysql_8 and "mysqlx_port" not in variables
+    def is_on_by_default(self, version: str) -> bool:
+        since = self.mariadb_since if "mariadb" in version.lower() else self.mysql_since
+        return since is not None and tuple(map(int, re.findall(r"\d+", version)[:2])) >= since
 
 
 FEATURES = (
@@ -35,6 +36,7 @@ FEATURES = (
         lambda variables: variables.get("log_bin") == "OFF",
         "mysqld",
         "log_bin: binlog",
+        mysql_since=(8, 0),
         hides="a change in GTID defaults",
     ),
     Feature(
@@ -43,8 +45,17 @@ FEATURES = (
         lambda variables: variables.get("have_ssl") == "DISABLED" or variables.get("tls_version") == "",
         "client",
         "tls: true",
+        mysql_since=(5, 7),
+        mariadb_since=(11, 4),
     ),
-    Feature("the X plugin", "mysqlx", _lacks_x_plugin, "mysqld", "mysqlx: ON"),
+    Feature(
+        "the X plugin",
+        "mysqlx",
+        lambda variables: "mysqlx_port" not in variables,
+        "mysqld",
+        "mysqlx: ON",
+        mysql_since=(8, 0),
+    ),
 )
 
 
@@ -53,5 +64,7 @@ def by_the_lab(m: Measurement, variables: Variables) -> list[Feature]:
     return [
         feature
         for feature in FEATURES
-        if feature.is_off(variables) and not any(re.fullmatch(feature.options, name) for name in chosen)
+        if feature.is_on_by_default(variables.get("version", ""))
+        and feature.is_off(variables)
+        and not any(re.fullmatch(feature.options, name) for name in chosen)
     ]

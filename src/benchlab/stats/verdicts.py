@@ -125,11 +125,13 @@ def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
         return whole
     if broken:
         # A mean of the cells that survived would flatter the variant.
-        reason = f"{len(broken)} of {len(rows)} cells: {broken[0].reason}"
+        reason = f"{len(broken)} of {len(rows)} cells have no result: {broken[0].reason}"
         return replace(whole, estimate=None, verdict=Verdict.BROKEN, reason=reason)
     name = first.metric.name
     sides = [(p.new.samples(name), p.old.samples(name)) for row in measured for p in row.pairs if p.old]
-    reason = f"over {len(measured)} of its {len(rows)} cells" if len(measured) < len(rows) else ""
+    reason = (
+        f"only {len(measured)} of its {len(rows)} cells were compared" if len(measured) < len(rows) else ""
+    )
     return replace(whole, estimate=headline(sides, first.metric.step), reason=reason)
 
 

@@ -1,4 +1,4 @@
-"""Each doubt is raised when it should be, and a steady run raises none."""
+"""Each warning is raised when it should be, and a steady run raises none."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -38,8 +38,8 @@ def run_of(tps=STEADY, **changes):
         (run_of(metrics=METRICS | {"latency_percentile_ms": 100_000}), ["percentile"]),
     ],
 )
-def test_doubts_from_the_log(run, kinds):
-    assert [doubt.kind for doubt in log_warnings.of_run(run, planned_seconds=12)] == kinds
+def test_warnings_from_the_log(run, kinds):
+    assert [warning.kind for warning in log_warnings.of_run(run, planned_seconds=12)] == kinds
 
 
 @pytest.mark.parametrize(
@@ -52,9 +52,9 @@ def test_doubts_from_the_log(run, kinds):
         ({"host_cpu": IDLE_CPU | {"user": 16}}, 2, ["other load"]),
     ],
 )
-def test_doubts_from_the_host(changes, client_cpus, kinds):
+def test_warnings_from_the_host(changes, client_cpus, kinds):
     usage = Usage({"first": FIRST, "last": {**deepcopy(LAST), "server_memory": {}, **changes}})
-    assert [doubt.kind for doubt in warnings.of_host(usage, 8, client_cpus, host_cpus=2)] == kinds
+    assert [warning.kind for warning in warnings.of_host(usage, 8, client_cpus, host_cpus=2)] == kinds
 
 
 def test_context_switches_are_counted_only_while_the_clients_are_connected():
@@ -69,4 +69,4 @@ def test_context_switches_are_counted_only_while_the_clients_are_connected():
 
 @pytest.mark.parametrize(("deleted", "kinds"), [(sum(STEADY) - 5, []), (2000, ["missed rows"])])
 def test_deletes_that_find_no_row(deleted, kinds):
-    assert [doubt.kind for doubt in warnings.of_deletes(run_of(), {"Handler_delete": deleted})] == kinds
+    assert [warning.kind for warning in warnings.of_deletes(run_of(), {"Handler_delete": deleted})] == kinds
