@@ -98,7 +98,7 @@ def test_options_in_every_spelling_are_proven(mysql):
     on = [proof["performance_schema_instrument", line].split()[0] != "0" for line in INSTRUMENTS]
     assert on == [True, False, False]
     assert proof["skip_archive", "ON"] == "the plugin is DISABLED"
-    assert "loose_query_cache_size was passed over" in (run.folder / "report.html").read_text()
+    assert "loose_query_cache_size was ignored" in (run.folder / "report.html").read_text()
 
 
 @pytest.mark.slow

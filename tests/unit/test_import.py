@@ -154,7 +154,9 @@ def test_what_is_odd_about_a_run_is_kept_and_the_log_is_untouched(benchlab):
         "import", write("a.log", text), "--out", "out", "--label", "engine=MyRocks"
     )
     assert status == 0
-    assert all(words in warnings for words in ("impossible interval", "40 retries", "Lost connection"))
+    assert all(
+        words in warnings for words in ("impossible rates", "after 40 ignored errors", "Lost connection")
+    )
     ok, failed = sorted(exported(benchlab), key=lambda row: int(row["threads"]))
     assert (float(ok["tps"]), ok["latency_percentile_ms"], ok["latency_p95_ms"], ok["engine"]) == (
         100,

@@ -40,11 +40,10 @@ def lines(study, word):
 def test_32_warnings_of_one_cause_are_one_line():
     study = with_warning(simulate(WIDE), "other load", "other processes used {threads}% of the CPU time")
     assert lines(study, "other processes") == [
-        "- In 64 of 64 measurements, from all 32 cells: other processes used 1% of the CPU time (for example)."
+        "- In 64 of 64 measurements, from all 32 cells: "
+        "other processes used 1% of the CPU time (for example)."
     ]
-    texts = [
-        m["doubts"] for cell in study_data(compare_within(study))["cells"] for m in cell["measurements"]
-    ]
+    texts = [m["doubts"] for cell in study_data(compare_within(study))["cells"] for m in cell["measurements"]]
     assert (len(texts), texts[-1]) == (64, ["other processes used 16% of the CPU time"])
 
 

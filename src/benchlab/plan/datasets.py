@@ -7,14 +7,13 @@ from benchlab.catalog.servers import SHAPES_FILES
 from benchlab.catalog.workloads import Schema
 from benchlab.core import units
 from benchlab.core.names import digest, slug
-from benchlab.core.option_names import variable_name
+from benchlab.core.option_names import REDO_OPTIONS, variable_name
 from benchlab.core.options import Options, by_variable
 from benchlab.host.runner.scripts import short_names
 from benchlab.plan import smoke, workloads
 from benchlab.plan.variants import Plan, Variant, user_options
 
 _SYSTEM_FILES_BYTES = 250 * 2**20
-_REDO_FILES = {"innodb_redo_log_capacity": 1, "innodb_log_file_size": 2}
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class DataSet:
     def size_bytes(self) -> int:
         """An estimate, for one copy."""
         values = by_variable(self.options)
-        redo = sum(_size(values.get(name)) * files for name, files in _REDO_FILES.items())
+        redo = sum(_size(values.get(name)) * files for name, files in REDO_OPTIONS.items())
         return self.table_bytes + redo + _SYSTEM_FILES_BYTES
 
 

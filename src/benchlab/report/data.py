@@ -1,7 +1,6 @@
 """A comparison or a study as JSON. What is unknown is null or absent, never 0."""
 
 from dataclasses import asdict
-from typing import Any
 
 from benchlab.report.answer import answer
 from benchlab.report.measurement_tables import numa_nodes
@@ -12,7 +11,7 @@ from benchlab.stats.verdicts import QPS, Comparison, Metric
 _NO_FIGURE = ("latency_percentile", "latency_percentile_ms")  # their meaning varies from run to run
 
 
-def _comparison(row: Comparison) -> dict[str, Any]:
+def _comparison(row: Comparison) -> dict[str, object]:
     low, high = row.bounds or (None, None)
     return {
         "cell": dict(row.cell),
@@ -34,7 +33,7 @@ def _costs(tables: dict[Metric, list[Comparison]]) -> list[Comparison]:
     return [row for metric, rows in tables.items() if metric is not QPS for row in rows if row.estimate]
 
 
-def comparison_data(outcome: Outcome) -> dict[str, Any]:
+def comparison_data(outcome: Outcome) -> dict[str, object]:
     return {
         "warnings": outcome.warnings,
         "answer": answer(outcome),
@@ -47,7 +46,7 @@ def comparison_data(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _cell(cell: Cell, has_nodes: bool) -> dict[str, Any]:
+def _cell(cell: Cell, has_nodes: bool) -> dict[str, object]:
     metrics = dict.fromkeys(name for m in cell.ok for name in m.metrics if name not in _NO_FIGURE)
     return {
         "cell": dict(cell.axes),
@@ -70,7 +69,7 @@ def _cell(cell: Cell, has_nodes: bool) -> dict[str, Any]:
     }
 
 
-def study_data(outcome: Outcome) -> dict[str, Any]:
+def study_data(outcome: Outcome) -> dict[str, object]:
     study, has_nodes = outcome.studies[0], bool(numa_nodes(outcome))
     return {
         "name": study.name,

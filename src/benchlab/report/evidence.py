@@ -95,7 +95,7 @@ def variants(outcome: Outcome, names: Names) -> Variants:
         # A check that failed says more than one that held.
         shown = min(tried, key=lambda m: (m.status != "invalid", m.status != "ok", m.status == "skipped"))
         checks = shown.details.proof()
-        failed = sum(check.get("holds") is False for check in checks)
+        failed = sum(not check["holds"] for check in checks)
         state = f"{failed} of {len(checks)} checks failed" if failed else f"{len(checks)} checks passed"
         if not checks:
             state = "imported, so not checked" if not shown.proven else f"not checked ({shown.status})"
@@ -107,7 +107,7 @@ def variants(outcome: Outcome, names: Names) -> Variants:
                 "notes": [stored(f"{note}: {shown.notes[note]}") for note in _NOTES if shown.notes.get(note)],
                 "checks": [
                     [stored(check.get(key)) for key in ("subject", "asked", "got", "note")]
-                    + [stored({True: "yes", False: "NO"}.get(check["holds"], ""))]
+                    + [stored("yes" if check["holds"] else "NO")]
                     for check in checks
                 ],
                 "cnf": [stored(line) for line in shown.details.my_cnf().splitlines()],

@@ -1,56 +1,23 @@
 """Turns one cell's raw files into a measurement."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, cast
 
-from benchlab.core import records
 from benchlab.core.plain_errors import plain
 from benchlab.host.evidence import CellResult, Evidence
 from benchlab.host.job import Cell, Start
-from benchlab.host.lab import Json
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
+from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.results import accounting, contention, log_warnings, profile, warnings
 from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
+from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage
 from benchlab.results.sysbench_log import SysbenchRun, parse_runs
 
-# What reading a damaged file can raise.
-DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 _LEAST_SHARE_OF_PLAN = 0.95
-
-
-class DamagedFileError(Exception):
-    def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{path} is damaged: {getattr(cause, 'strerror', None) or cause}")
-
-
-def load(path: Path) -> Json:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except DAMAGE as error:
-        raise DamagedFileError(path, error) from error
-
-
-def load_start(attempt: Path) -> Start:
-    file = attempt / "job.json"
-    try:
-        return records.parse(Start, load(file))
-    except DAMAGE as error:
-        raise DamagedFileError(file, cause_of(error)) from error
-
-
-def cause_of(error: Exception) -> str:
-    return f"it lacks {error}" if isinstance(error, KeyError) else plain(error)
-
-
-def _load_result(folder: Path) -> CellResult:
-    return cast(CellResult, load(folder / "result.json"))
 
 
 def _last_run(folder: Path) -> SysbenchRun | None:
@@ -71,14 +38,9 @@ class _Files(Details):
 
     folder: Path
 
-    def _json(self, path: Path) -> Json:
-        try:
-            return load(path)
-        except DamagedFileError:
-            return {}
-
     def series(self) -> dict[str, Series]:
-        run, memory = _last_run(self.folder), self._json(self.folder / "samples.json").get("memory", [])
+        run = _last_run(self.folder)
+        memory = load_or_empty(Samples, self.folder / "samples.json").get("memory", [])
         intervals = run.intervals if run else []
         series = {
             "tps": [(each.t, each.tps) for each in intervals],
@@ -100,14 +62,14 @@ class _Files(Details):
     def top_symbols(self) -> list[tuple[str, float]]:
         return profile.top_symbols(self.folded_stacks())
 
-    def proof(self) -> list[Mapping[str, Any]]:
-        return list(_proof(load_start(self.folder.parents[1]), _load_result(self.folder)))
+    def proof(self) -> list[Check]:
+        return _proof(load_start(self.folder.parents[1]), load(CellResult, self.folder / "result.json"))
 
     def status_changes(self) -> dict[str, int]:
-        return dict(self._json(self.folder / "result.json").get("status_changes", {}))
+        return load_or_empty(CellResult, self.folder / "result.json").get("status_changes", {})
 
     def server_variables(self) -> dict[str, str]:
-        return self._json(self.folder.parents[1] / "variables.json")
+        return load_or_empty(dict[str, str], self.folder.parents[1] / "variables.json")
 
     def my_cnf(self) -> str:
         file = self.folder.parents[1] / "my.cnf"
@@ -115,10 +77,10 @@ class _Files(Details):
 
 
 def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
-    result = _load_result(folder)
+    result = load(CellResult, folder / "result.json")
     evidence = result.get("after") or result.get("before")
     usage = (
-        Usage(load(folder / "samples.json"))
+        Usage(load(Samples, folder / "samples.json"))
         if "after" in result or (folder / "samples.json").exists()
         else None
     )
@@ -192,9 +154,8 @@ def _status(
     if (not run or run.failure) and b"\0" in log.read_bytes():
         raise DamagedFileError(log, "it holds zero bytes in place of text")
     if not run:
-        said = " | ".join(log.read_text(encoding="utf-8", errors="replace").split("\n")[-4:]).strip(" |")[
-            :400
-        ]
+        last_lines = log.read_text(encoding="utf-8", errors="replace").split("\n")[-4:]
+        said = " | ".join(last_lines).strip(" |")[:400]
         return Status.FAILED, f"sysbench printed no summary: {said or 'nothing at all'}", None
     if run.failure:
         return Status.FAILED, run.failure, None

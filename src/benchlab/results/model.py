@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
+from benchlab.host.proof.check import Check
 from benchlab.matrix.schema import Matrix
 
 
@@ -54,8 +55,7 @@ class Details:
         """Symbols with their share of the samples, the largest first."""
         return []
 
-    def proof(self) -> list[Mapping[str, Any]]:
-        """Checks, each with `subject`, `asked`, `got`, `holds` and `note`."""
+    def proof(self) -> list[Check]:
         return []
 
     def status_changes(self) -> dict[str, int]:
@@ -95,13 +95,23 @@ class Measurement:
         return {**self.implied, **self.cell}
 
 
+class StoredFacts(TypedDict, total=False):
+    """The keys of facts.json that are read by name. The host's other facts are only shown and compared."""
+
+    host: str
+    numa_nodes: int | None
+    topology: list[dict[str, int]]
+    software: dict[str, str]  # the version or checksum behind each label
+    cautions: list[str]  # warnings that every comparison repeats
+
+
 @dataclass(frozen=True)
 class Study:
     folder: Path
     name: str
     measurements: list[Measurement]  # the latest attempt at each
     matrix: Matrix | None = None  # None: imported logs only
-    facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by host
+    facts: Mapping[str, StoredFacts] = field(default_factory=dict)  # by host
     problems: list[str] = field(default_factory=list)  # damaged files, each named
 
     @property

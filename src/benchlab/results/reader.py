@@ -5,8 +5,9 @@ from pathlib import Path
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
-from benchlab.results.judge import DAMAGE, DamagedFileError, cause_of, judge, load, load_start
-from benchlab.results.model import Measurement, Study
+from benchlab.results.judge import judge
+from benchlab.results.model import Measurement, StoredFacts, Study
+from benchlab.results.raw_files import DAMAGE, DamagedFileError, cause_of, load, load_start
 
 
 def read_study(path: Path) -> Study:
@@ -26,7 +27,7 @@ def read_study(path: Path) -> Study:
     for host_folder in folder.hosts():
         host = host_folder.name
         try:
-            recorded = load(host_folder / "facts.json")
+            recorded = load(StoredFacts, host_folder / "facts.json")
             host = recorded.get("host", host)
             facts[host] = recorded
         except DamagedFileError as error:
@@ -67,7 +68,7 @@ def read_attempt(
             problems.append(str(DamagedFileError(folder, cause_of(error))))
     if measurements and (attempt / "variables.json").exists():
         try:
-            load(attempt / "variables.json")
+            load(dict[str, str], attempt / "variables.json")
         except DamagedFileError as error:
             problems.append(str(error))
     return measurements

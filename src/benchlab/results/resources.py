@@ -1,8 +1,9 @@
 """What a measurement cost in memory, CPU and disk, from the runner's samples."""
 
 from dataclasses import dataclass
+from typing import Literal
 
-from benchlab.host.lab import Json
+from benchlab.host.samples import Samples
 from benchlab.results.sysbench_log import SysbenchRun
 
 _DISK_METRICS = {
@@ -18,18 +19,18 @@ _BUSY = ("user", "nice", "system", "irq", "softirq")
 class Usage:
     """samples.json: memory each second, and counters from the run's first and last moments."""
 
-    samples: Json
+    samples: Samples
 
-    def change(self, name: str) -> float:
+    def change(self, name: Literal["t", "host_context_switches", "swapped_bytes"]) -> float:
         return float(self.samples["last"][name] - self.samples["first"][name])
 
     def host_cpu(self, *kinds: str) -> float:
         first, last = self.samples["first"]["host_cpu"], self.samples["last"]["host_cpu"]
         return float(sum(last[kind] - first[kind] for kind in kinds))
 
-    def cpu(self, who: str) -> tuple[float, float]:
-        """User and system seconds of the `server` or the `client`."""
-        first, last = self.samples["first"][f"{who}_cpu"], self.samples["last"][f"{who}_cpu"]
+    def cpu(self, who: Literal["server_cpu", "client_cpu"]) -> tuple[float, float]:
+        """User and system seconds."""
+        first, last = self.samples["first"][who], self.samples["last"][who]
         return last[0] - first[0], last[1] - first[1]
 
     def memory_metrics(self) -> dict[str, float]:
@@ -37,7 +38,8 @@ class Usage:
         if not rows:
             return {}
         rss, vsz = max(row[1] for row in rows), max(row[2] for row in rows)
-        first, last = (self.samples.get(end, {}).get("server_memory", {}) for end in ("first", "last"))
+        ends = self.samples.get("first"), self.samples.get("last")
+        first, last = (end.get("server_memory", {}) if end else {} for end in ends)
         if "VmHWM" in last:
             # The kernel's own peaks catch what falls between samples. VmHWM was reset; VmPeak cannot be.
             rss = max(rss, last["VmHWM"] + last.get("HugetlbPages", 0))
@@ -48,7 +50,7 @@ class Usage:
         if not run.queries:
             return {}
         totals = {
-            "cpu_us_per_query": sum(self.cpu("server")) * 1e6,
+            "cpu_us_per_query": sum(self.cpu("server_cpu")) * 1e6,
             "host_cpu_us_per_query": self.host_cpu(*_BUSY) * 1e6,
             "host_context_switches_per_query": self.change("host_context_switches"),
         }

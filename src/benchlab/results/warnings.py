@@ -26,21 +26,23 @@ _REDO_COUNTERS = ("Innodb_redo_log_current_lsn", "Innodb_lsn_current", "Innodb_o
 def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Iterator[MeasurementWarning]:
     seconds = usage.change("t")
     capacity = seconds * host_cpus
-    client, allowed = sum(usage.cpu("client")), min(threads, client_cpus)
+    client, allowed = sum(usage.cpu("client_cpu")), min(threads, client_cpus)
     if client > max(_CLIENT_BUSY * seconds * allowed, _LEAST_CPU_SECONDS):
         yield MeasurementWarning(
-            "client cpu", f"sysbench used {client / seconds / allowed:.0%} of the {allowed} CPUs open to it"
+            "client cpu",
+            f"sysbench used {client / seconds / allowed:.0%} of the {allowed} CPUs that it may run on",
         )
     swapped, in_swap = usage.change("swapped_bytes"), usage.samples["last"]["server_memory"].get("VmSwap", 0)
     if swapped or in_swap:
         yield MeasurementWarning(
-            "swapping", f"the host swapped {rough_size(swapped)}; {rough_size(in_swap)} of mysqld is in swap"
+            "swapping",
+            f"the host swapped {rough_size(swapped)}, and {rough_size(in_swap)} of mysqld is in swap",
         )
     stolen = usage.host_cpu("steal")
     if stolen > max(_STOLEN_SHARE * capacity, _LEAST_CPU_SECONDS):
         yield MeasurementWarning("stolen cpu", f"the hypervisor took {stolen / capacity:.0%} of the CPU time")
     # User time only: the kernel's own threads work for the benchmark too.
-    others = usage.host_cpu("user", "nice") - usage.cpu("server")[0] - usage.cpu("client")[0]
+    others = usage.host_cpu("user", "nice") - usage.cpu("server_cpu")[0] - usage.cpu("client_cpu")[0]
     if others > max(_OTHERS_SHARE * capacity, _LEAST_CPU_SECONDS):
         yield MeasurementWarning(
             "other load", f"other processes used {others / capacity:.0%} of the CPU time"
@@ -51,7 +53,8 @@ def of_runner(result: CellResult) -> Iterator[MeasurementWarning]:
     settled = result.get("settled")
     if settled and not settled["settled"]:
         yield MeasurementWarning(
-            "unsettled", f"the engine had not settled after the writes before it: {settled['waiting_for']}"
+            "unsettled",
+            f"the engine was still busy with earlier writes when the run began: {settled['waiting_for']}",
         )
     if "profile_problem" in result:
         yield MeasurementWarning("no profile", result["profile_problem"])
@@ -63,7 +66,7 @@ def of_runner(result: CellResult) -> Iterator[MeasurementWarning]:
         yield MeasurementWarning(
             "package update",
             f"a package update replaced {', '.join(PurePosixPath(path).name for path in replaced)} "
-            "while mysqld ran, so later starts run on other code",
+            "while mysqld ran, so later starts run different code",
         )
 
 
@@ -71,7 +74,7 @@ def of_proof(proof: list[Check]) -> Iterator[MeasurementWarning]:
     for check in proof:
         if check["got"] == PASSED_OVER:
             yield MeasurementWarning(
-                PASSED_OVER, f"{check['subject']} was passed over: this build has no such option"
+                PASSED_OVER, f"{check['subject']} was ignored, because this build has no such option"
             )
 
 
@@ -89,13 +92,13 @@ def of_profile(stacks: dict[str, int]) -> Iterator[MeasurementWarning]:
     if 0 < (samples := sum(stacks.values())) < FEW_SAMPLES:
         yield MeasurementWarning(
             "few samples",
-            f"the profile has only {samples} samples, so its shares are rough; run for longer or, "
+            f"the profile has only {samples} samples, so its percentages are rough; run for longer or, "
             "if the SSH user is not root, set kernel.perf_event_paranoid to 0",
         )
 
 
 def of_redo(run: SysbenchRun, result: CellResult) -> Iterator[MeasurementWarning]:
-    """Each time that the redo log comes round, InnoDB must first flush the pages that it covers."""
+    """Each time that the redo log wraps, InnoDB must first flush the pages that it covers."""
     capacity, counted = result.get("redo_bytes"), result["status_changes"]
     written = next((counted[name] for name in _REDO_COUNTERS if name in counted), 0)
     if capacity and run.seconds and written > capacity:

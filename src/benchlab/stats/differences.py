@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import meaning
@@ -122,7 +122,7 @@ def between_studies(old: Study, new: Study) -> Iterator[Difference | str]:
         yield _differs("host", "host", *hosts)
     for fact in _FACTS:
         before, after = (
-            sorted({str(f[fact]) for f in study.facts.values() if f.get(fact) is not None})
+            sorted({str(value) for facts in study.facts.values() if (value := facts.get(fact)) is not None})
             for study in (old, new)
         )
         if before and after and before != after:
@@ -149,7 +149,7 @@ def _is_redefined(old: Matrix, new: Matrix, section: str, name: str) -> bool:
     return all(meaning.changed_keys(matrix, was, now) for matrix in (old, new))
 
 
-def _settings(matrix: Matrix) -> dict[str, Any]:
+def _settings(matrix: Matrix) -> dict[str, object]:
     dumped = matrix.model_dump(mode="json")
     flat = {key: dumped[key] for key in ("events", "mutex_waits", "profile")} | {"duration": matrix.seconds}
     for section in ("dataset", "client", "warmup", "mysqld"):

@@ -90,8 +90,8 @@ class Servers:
 def _got(study: Study, m: Measurement, variables: Mapping[str, str]) -> Got:
     facts = study.facts.get(m.host, {})
     known = {**variables, **lab_variables(study.matrix, m.labels.get("engine", "innodb"))}
-    if facts.get("numa_nodes"):
-        known["lab.numa_nodes"] = str(facts["numa_nodes"])
+    if nodes := facts.get("numa_nodes"):
+        known["lab.numa_nodes"] = str(nodes)
     said = " ".join(warning.text for warning in m.warnings if warning.kind == PASSED_OVER)
     lacking = {variable_name(word) for word in re.findall(r"[\w.]*\w", said.lower().replace("-", "_"))}
     return Got(

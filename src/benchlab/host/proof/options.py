@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ...core.option_names import CUMULATIVE, PLUGIN_LISTS, is_negated, variable_name
+from ...core.option_names import CUMULATIVE, OFF, PLUGIN_LISTS, is_negated, variable_name
 from ..evidence import Evidence
 from ..instance import ExpectedOption
 from . import option_values, server_words
@@ -20,7 +20,6 @@ _RENAMED = {
     "default_time_zone": "time_zone",
     "memlock": "locked_in_memory",
 }
-_OFF = ("OFF", "0", "FALSE", "NO")
 
 
 def variables_for(option: str) -> list[str]:
@@ -46,7 +45,7 @@ def checks(expected: list[ExpectedOption], evidence: Evidence) -> Iterator[Check
 
 
 def _is_on(option: ExpectedOption) -> bool:
-    return (str(option.value).upper() in _OFF) == is_negated(option.name)
+    return (str(option.value).lower() in OFF) == is_negated(option.name)
 
 
 def _shown(option: ExpectedOption) -> str:
@@ -127,4 +126,4 @@ def _performance_schema(option: ExpectedOption, evidence: Evidence, turned_off: 
 
 
 def _is_off(instrument: str) -> bool:
-    return instrument.rpartition("=")[2].strip().upper() in _OFF
+    return instrument.rpartition("=")[2].strip().lower() in OFF

@@ -1,0 +1,49 @@
+"""Loads the JSON files of a results folder, each as its type.
+
+A TypedDict is not checked key by key, which would slow every read. A missing key is damage where it is used.
+"""
+
+import json
+from pathlib import Path
+from typing import TypeVar, cast
+
+from benchlab.core import records
+from benchlab.core.plain_errors import plain
+from benchlab.host.job import Start
+
+# What reading a damaged file can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+
+Content = TypeVar("Content")
+
+
+class DamagedFileError(Exception):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is damaged: {getattr(cause, 'strerror', None) or cause}")
+
+
+def cause_of(error: Exception) -> str:
+    return f"it lacks {error}" if isinstance(error, KeyError) else plain(error)
+
+
+def load(kind: type[Content], path: Path) -> Content:
+    try:
+        return cast(Content, dict(json.loads(path.read_bytes())))
+    except DAMAGE as error:
+        raise DamagedFileError(path, error) from error
+
+
+def load_or_empty(kind: type[Content], path: Path) -> Content:
+    """For a file that the reader has named already, if it is damaged."""
+    try:
+        return load(kind, path)
+    except DamagedFileError:
+        return kind()
+
+
+def load_start(attempt: Path) -> Start:
+    file = attempt / "job.json"
+    try:
+        return records.parse(Start, load(dict, file))
+    except DAMAGE as error:
+        raise DamagedFileError(file, cause_of(error)) from error
