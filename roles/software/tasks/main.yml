@@ -1,4 +1,10 @@
 ---
+# Removing needs only the host's facts, and must not set up a host that has no lab.
+- name: Prepare the host
+  ansible.builtin.include_role:
+    name: benchlab.mysql.lab_host
+    tasks_from: "{{ 'survey' if software_state == 'absent' else 'prepare' }}"
+
 - name: "Work out which artifacts are needed: {{ software_kind }}"
   benchlab.mysql.artifact_info:
     kind: "{{ software_kind }}"
