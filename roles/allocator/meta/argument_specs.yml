@@ -4,7 +4,6 @@ argument_specs:
     short_description: Install allocators side by side, or remove them
     description:
       - Adds each entry to the facts C(allocator_definitions) and C(allocator_installed), by name.
-      - The role benchlab.mysql.software documents the variables for mirrors and keys, which apply here too.
     options: &options
       allocator_libraries:
         type: dict
@@ -23,6 +22,14 @@ argument_specs:
         description: >-
           Where the lab keeps everything on the host. Empty means /var/lib/benchlab for root,
           and ~/.local/share/benchlab for anyone else.
+      benchlab_mirror:
+        type: str
+        default: ""
+        description: An http, https or file address that replaces the scheme and host of vendors' addresses.
+      benchlab_conda_channel:
+        type: str
+        default: conda-forge
+        description: The name or address of the conda channel.
   inspect:
     short_description: Set the same facts without installing, and fail if anything is missing
     options: *options

@@ -1,11 +1,10 @@
 """The artifact_info and artifact_archive actions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from pydantic import JsonValue
 
@@ -14,6 +13,7 @@ from benchlab.catalog import vendors
 from benchlab.core.errors import LabError
 from benchlab.core.outcome import Diff, Outcome
 from benchlab.host.install.artifact import Artifact, Kind
+from benchlab.host.machine.facts import SystemFacts
 from benchlab.matrix import role_variables
 from benchlab.matrix.software import Allocator, Build
 from benchlab.study.action import Parsed
@@ -35,7 +35,7 @@ class Cached:
 def wanted(
     kind: Kind,
     entries: JsonValue,
-    facts: Mapping[str, Any],
+    facts: Parsed[SystemFacts],
     profiled: bool = False,
     mirror: str = "",
     conda_channel: str = "conda-forge",

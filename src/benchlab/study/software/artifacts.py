@@ -1,10 +1,9 @@
 """Turns the entries of builds and allocators into the artifacts that a host installs."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -13,6 +12,7 @@ from benchlab.catalog.systems import System, system_for
 from benchlab.core.errors import LabError
 from benchlab.core.names import slug
 from benchlab.host.install.artifact import Artifact, Recipe
+from benchlab.host.machine.facts import SystemFacts
 from benchlab.matrix.software import Allocator, Build, Sysbench
 from benchlab.study.software import git
 
@@ -23,7 +23,7 @@ _CONDA_PLATFORMS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le":
 class Target:
     """A host, and where its software comes from."""
 
-    facts: Mapping[str, Any]
+    facts: SystemFacts
     mirror: str
     conda_channel: str
     oracle_keys: dict[str, str]
@@ -67,7 +67,7 @@ def build_artifact(name: str, build: Build, is_profiled: bool, target: Target) -
         case "url":
             return _from_url(artifact, str(build.url), build.sha256)
         case "vendor":
-            arch, libc = target.facts["arch"], target.facts["libc"]
+            arch, libc = target.facts["arch"], str(target.facts["libc"])
             release = vendors.server_release(build.flavor, str(build.version), arch, libc)
             return _from_vendor(artifact, release, build.sha256, target)
 
@@ -120,7 +120,7 @@ def _from_conda(artifact: Artifact, target: Target) -> Artifact:
         raise LabError(f"conda has no packages for {arch}; choose another source")
     spec = f"{vendors.conda_package(artifact.product, str(artifact.version))} {artifact.version}.*"
     readable = f"{artifact.product}-{artifact.version}-conda"
-    platform, libc = _CONDA_PLATFORMS[arch], target.facts["libc"]
+    platform, libc = _CONDA_PLATFORMS[arch], str(target.facts["libc"])
     recipe = Recipe(how="conda", spec=spec, channel=channel, platform=platform, libc=libc)
     return _fetched(artifact, readable, [spec, channel], **recipe)
 
