@@ -13,6 +13,7 @@ action_groups:
     - lab_root
     - logind_exception
     - mysqld_instance
+    - mysqld_instance_info
     - pending_results
     - probe_info
     - software

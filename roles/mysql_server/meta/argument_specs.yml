@@ -1,9 +1,59 @@
 ---
 argument_specs:
   main:
-    short_description: Leave the matrix's first variant running, and prove it.
-    description: >-
-      The entry point `configure` writes my.cnf for any one start, from `mysql_server_config`
-      (path, options, malloc_lib, huge_pages), and reserves the huge pages that it wants.
+    short_description: Run a mysqld with a given build, allocator and my.cnf, and read it back
+    description:
+      - Initialises the instance's own data folder, restarts the server on a change, and fails unless the
+        server got what was asked. Use the role once for each instance.
+      - Sets the fact C(mysql_server_instances), which has the socket, my.cnf and error log of each started instance.
     options:
-      lab_host_study: {type: dict, required: true, description: Set by the role lab_host.}
+      mysql_server_name:
+        type: str
+        default: default
+        description: The name of the instance, and of its folder under C(instances) in benchlab_root.
+      mysql_server_state:
+        type: str
+        default: started
+        choices: [started, stopped, absent]
+        description: V(absent) removes the instance and its data. V(stopped) and V(absent) need only the name.
+      mysql_server_manager:
+        type: str
+        default: process
+        choices: [process, systemd]
+        description: A plain process, or a systemd unit that starts again after a reboot. A unit needs root or sudo.
+      mysql_server_build:
+        type: str
+        description: The name of a build that the role benchlab.mysql.mysql_build has installed.
+      mysql_server_allocator:
+        type: str
+        description: The name of an allocator that the role benchlab.mysql.allocator has installed. Null is glibc.
+      mysql_server_malloc_lib:
+        type: str
+        description: The path of an allocator's library on the host, in place of mysql_server_allocator.
+      mysql_server_options:
+        type: dict
+        default: {}
+        description: Server options, which outrank the build's own C(mysqld). A C(port) opens TCP.
+      mysql_server_cpus:
+        type: raw
+        default: all
+        description: C(all), a number of CPUs, or a list such as C(0-3,8).
+      mysql_server_dataset:
+        type: str
+        description: The C(dataset_key) that the role benchlab.mysql.dataset set. A new instance gets a copy of that data.
+      mysql_server_login_password:
+        type: str
+        default: ""
+        no_log: true
+        description: The password of the MySQL user root, once you have set one. The role logs in to read the server back.
+      benchlab_root:
+        type: str
+        default: ""
+        description: The folder that holds everything of the lab's on the host.
+  configure:
+    short_description: Write a my.cnf, and reserve huge pages for it
+    options:
+      mysql_server_config:
+        type: dict
+        required: true
+        description: The file's C(path), its C(options) and C(malloc_lib), and the number of C(huge_pages).

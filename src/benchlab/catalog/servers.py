@@ -32,6 +32,9 @@ _RULES = (
     # The binary log became a default in 8.0; off everywhere keeps generations comparable.
     Rule("always", {"skip_log_bin": None, "loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("always", {"server_id": "1"}, _MYSQL_FAMILY, before=(8, 0)),
+    # With names resolved, loopback TCP would reach root@localhost. The X plugin has one port and socket.
+    Rule("side by side", {"skip_name_resolve": None}),
+    Rule("side by side", {"loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("no tls", {"skip_ssl": None}, ("mariadb",)),
     Rule("no tls", {"skip_ssl": None}, _MYSQL_FAMILY, before=(8, 4)),
     Rule("no tls", {"tls_version": ""}, _MYSQL_FAMILY, since=(8, 4)),

@@ -10,6 +10,9 @@ from ..core.records import when_absent
 from .generator import Endpoint
 from .installed import BuildFiles
 
+# The data folder until it is whole.
+NEW_DATA = "data.new"
+
 
 class _Described(TypedDict, total=False):
     version: str | None
@@ -65,3 +68,14 @@ class Instance:
         if "skip_networking" in options:
             return Endpoint(socket)
         return Endpoint(socket, str(options["bind_address"]), int(str(options["port"])))
+
+
+@dataclass(frozen=True)
+class NamedInstance:
+    """An instance of the mysql_server role, which has a data folder of its own."""
+
+    flavor: str
+    server: Instance
+    initialise: list[str]  # makes the data folder under the name NEW_DATA
+    upgrade: Optional[list[str]]
+    dataset: Optional[str]  # the key of a data set to copy instead

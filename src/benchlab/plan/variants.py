@@ -60,7 +60,7 @@ def merge_options(*layers: Options) -> Options:
     return dict(merged.values())
 
 
-def _implied_by(options: Options, engine: str) -> dict[str, str]:
+def implied_by(options: Options, engine: str) -> dict[str, str]:
     values = by_variable(options)
     implied = {}
     for variable, axis in (
@@ -129,7 +129,7 @@ class Plan:
                 axes = dict(zip(lists, values, strict=True))
                 chosen = {**configured, **axes}
                 options = user_options(self.matrix, chosen["build"], axes)
-                implied = _implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
+                implied = implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
                 implied = {axis: value for axis, value in implied.items() if axis not in chosen}
                 for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
                     axes[axis] = DEFAULTS[axis]

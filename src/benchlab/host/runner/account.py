@@ -8,13 +8,17 @@ from .server import Query, quoted
 _NEVER_EXPIRES = "/*!50706 PASSWORD EXPIRE NEVER */ /*M!100403 PASSWORD EXPIRE NEVER */"
 
 
-def create(query: Query, name: str, schemas: list[str]) -> None:
-    """On the server that loads the data. Files that another build loaded have the account already."""
-    # Some builds start out with password-less accounts that loopback TCP would reach.
+def drop_open_accounts(query: Query) -> None:
+    """Some builds start out with password-less accounts that loopback TCP would reach."""
     for account in query(
         "SELECT user, host FROM mysql.user WHERE user = '' OR (user = 'root' AND host <> 'localhost')"
     ):
         query("DROP USER %s@%s", account)
+
+
+def create(query: Query, name: str, schemas: list[str]) -> None:
+    """On the server that loads the data. Files that another build loaded have the account already."""
+    drop_open_accounts(query)
     if _plugin(query, name) is not None:
         return
     # They would refuse the empty password. Each variant's server loads them again from its my.cnf.

@@ -39,6 +39,9 @@ class Data:
     def was_written_by(self, binaries: list[str]) -> bool:
         return bool((read_json(self._manifest) or {}).get("binaries") == binaries)
 
+    def was_last_written_by(self, binary: str) -> bool:
+        return bool(read_json(self._manifest)["binaries"][-1] == binary)
+
     def remove(self) -> None:
         self._manifest.unlink(missing_ok=True)
         folders.remove(self.folder)

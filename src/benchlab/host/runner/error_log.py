@@ -21,12 +21,12 @@ class ErrorLog:
 
     def __init__(self, path: Path, whole: bool = False) -> None:
         self.path = path
-        self._start = path.stat().st_size if path.exists() and not whole else 0
+        self.start = path.stat().st_size if path.exists() and not whole else 0
 
     def _lines(self, *, from_end: bool) -> list[str]:
         with self.path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            file.seek(max(self._start, size - _WINDOW) if from_end else self._start)
+            file.seek(max(self.start, size - _WINDOW) if from_end else self.start)
             text = file.read(_WINDOW).decode(errors="replace")
         return [line.strip()[:400] for line in text.splitlines() if line.strip()]
 

@@ -17,16 +17,18 @@ import pymysql
 
 from .. import processes
 from ..instance import Instance
+from ..instance_folder import MYSQLD
 from ..lab import HostError, Lab
 from . import folders
 from .error_log import ErrorLog
 from .failures import MeasurementError
 
 Query = Callable[..., list[tuple[Any, ...]]]
-ROLE = "mysqld"
+ROLE = MYSQLD
 TMPDIR = "tmp"  # in the folder `run`
 _SECONDS_TO_CRASH = 10
 _SHUTTING_DOWN = 1053
+_ACCESS_DENIED = (1045, 1698)
 # Newer PyMySQL tries TLS unless told not to. Before 1.0, as on EL9, it neither tries nor takes the argument.
 _NO_TLS: dict[str, Any] = {"ssl_disabled": True} if int(pymysql.VERSION[0]) >= 1 else {}
 
@@ -90,8 +92,9 @@ class Server:
     def run_tool(self, purpose: str, command: list[str]) -> None:
         """One of the build's own programs, such as that which initialises a data folder."""
         log = ErrorLog(self.log.path)
+        env = {**self.environment, **({"MYSQL_PWD": self._password} if self._password else {})}
         with log.path.open("ab") as file:
-            tool = processes.spawn(self.lab, "tool", command, env=self.environment, stdout=file)
+            tool = processes.spawn(self.lab, "tool", command, env=env, stdout=file)
         try:
             if tool.wait(self.instance.start_seconds):
                 raise HostError(f"could not {purpose}: {log.telling_line()}")
@@ -136,6 +139,10 @@ class Server:
                     with self.session():
                         return
                 except pymysql.MySQLError as error:
+                    if error.args[0] in _ACCESS_DENIED:
+                        raise MeasurementError(
+                            "failed", f"mysqld refused the login: {error.args[-1]}"
+                        ) from error
                     refusal = str(error)
             if time.monotonic() > deadline:
                 waited = self.instance.start_seconds

@@ -1,0 +1,15 @@
+---
+benchlab_root: ""  # noqa: var-naming[no-role-prefix]
+
+mysql_server_name: default
+mysql_server_state: started
+mysql_server_manager: process
+
+mysql_server_build: null
+mysql_server_allocator: null
+mysql_server_malloc_lib: null
+mysql_server_options: {}
+mysql_server_cpus: all
+
+mysql_server_dataset: null
+mysql_server_login_password: ""

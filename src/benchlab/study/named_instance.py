@@ -1,0 +1,73 @@
+"""Works out an instance of the mysql_server role from what the other roles installed."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import PurePosixPath
+
+from benchlab.catalog.servers import Server
+from benchlab.core.errors import BadInputError
+from benchlab.core.options import Options
+from benchlab.core.outcome import Outcome
+from benchlab.host import instance
+from benchlab.host.installed import InstalledAllocator, InstalledBuild
+from benchlab.matrix.mistakes import unknown
+from benchlab.matrix.software import Allocator, Build
+from benchlab.plan.named_instance import named_instance, read_cpus, read_options
+from benchlab.plan.variants import merge_options
+from benchlab.study.action import Parsed
+
+
+@dataclass(frozen=True)
+class Configuration:
+    instance: str | None  # JSON; None in check mode while the software is not installed
+    options: Options
+    malloc_lib: str | None
+    cpus: list[int] | None
+
+
+def configuration(
+    folder: str,
+    build: str | None,
+    allocator: str | None,
+    malloc_lib: str | None,
+    options: dict[str, object],
+    cpus: str | int,
+    dataset: str | None,
+    topology: list[dict[str, int]],
+    build_definitions: dict[str, Build],
+    builds_installed: Parsed[dict[str, InstalledBuild]],
+    allocator_definitions: dict[str, Allocator],
+    allocators_installed: Parsed[dict[str, InstalledAllocator]],
+    check_mode: bool,
+) -> Outcome[Configuration]:
+    given, pinned = read_options(options), read_cpus(cpus, topology)
+    if not build:
+        raise BadInputError("set mysql_server_build to the name of a build in mysql_build_builds")
+    _require("build", build, list(build_definitions), "mysql_build")
+    preloaded = instance.glibc()
+    if malloc_lib:
+        if allocator or not PurePosixPath(malloc_lib).is_absolute():
+            raise BadInputError("give either mysql_server_allocator, or an absolute mysql_server_malloc_lib")
+        preloaded |= {"library": "", "path": malloc_lib}
+    elif allocator and (allocator != "glibc" or allocator in allocator_definitions):
+        _require("allocator", allocator, list(allocator_definitions), "allocator")
+        if check_mode and allocator not in allocators_installed:
+            return Outcome(Configuration(None, {}, None, None), changed=True)
+        entry = allocator_definitions[allocator]
+        preloaded = {"library": entry.library, "env": entry.env, **allocators_installed[allocator]}
+        if preloaded["problem"]:
+            raise BadInputError(f"allocator {allocator}: {preloaded['problem']}")
+    if check_mode and build not in builds_installed:
+        return Outcome(Configuration(None, {}, None, None), changed=True)
+    server = Server(build_definitions[build].flavor, builds_installed[build])
+    merged = merge_options(build_definitions[build].mysqld, given)
+    named = named_instance(folder, server, preloaded, merged, pinned, dataset)
+    return Outcome(Configuration(json.dumps(asdict(named)), named.server.options, preloaded["path"], pinned))
+
+
+def _require(what: str, name: str, known: list[str], role: str) -> None:
+    if name not in known:
+        raise BadInputError(
+            f"mysql_server_{what}: {unknown(what, name, known)}. "
+            f"The role benchlab.mysql.{role} must come earlier in the playbook"
+        )
