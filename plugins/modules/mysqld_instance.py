@@ -23,7 +23,7 @@ options:
     description: From M(benchlab.mysql.mysqld_config_info). V(present) and V(started) need it.
     type: json
   manager:
-    description: Who launches mysqld. With V(systemd), V(started) waits for the unit and reads the server back.
+    description: Who launches mysqld. With V(systemd), the module only waits for it and reads it back.
     type: str
     choices: [process, systemd]
     default: process

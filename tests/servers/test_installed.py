@@ -62,6 +62,59 @@ def test_the_wheel_runs_the_demo_from_any_folder(lab, wheel, tmp_path):
     run_demo([target / "bin/benchlab"], lab, tmp_path / "elsewhere", env)
 
 
+DESIGN_PLAYBOOK = """
+- hosts: db
+  roles:
+    - role: benchlab.mysql.mysql_build
+      mysql_build_builds:
+        m84: {flavor: mysql, version: "8.4.2", source: conda}
+    - role: benchlab.mysql.allocator
+      allocator_libraries:
+        jemalloc: {library: jemalloc}
+    - role: benchlab.mysql.sysbench
+    - role: benchlab.mysql.mysql_server
+      mysql_server_name: own
+      mysql_server_build: m84
+      mysql_server_allocator: jemalloc
+      mysql_server_options: {innodb_buffer_pool_size: 256M}
+      mysql_server_cpus: all
+      mysql_server_manager: process
+      mysql_server_state: started
+"""
+
+
+def run_own_playbook(programs, lab, folder, env=None):
+    """From an empty folder and with no ansible.cfg, twice."""
+    folder.mkdir()
+    (folder / "play.yml").write_text(DESIGN_PLAYBOOK)
+    (folder / "hosts.ini").write_text(
+        "[db]\nlocalhost ansible_connection=local ansible_python_interpreter=/usr/bin/python3 "
+        f"benchlab_root={lab.root}\n"
+    )
+    command = [programs / "ansible-playbook", "-i", "hosts.ini", "play.yml"]
+    options = {"cwd": folder, "env": env, "stdin": subprocess.DEVNULL}
+    try:
+        call(*command, **options)
+        pid = int((lab.root / "instances/own/run/mysqld.pid").read_text())
+        assert "libjemalloc" in Path(f"/proc/{pid}/maps").read_text()
+        assert " changed=0 " in call(*command, **options)
+    finally:
+        call(*command, "-e", "mysql_server_state=absent", **options)
+    assert not (lab.root / "instances/own").exists()
+
+
+@pytest.mark.slow
+def test_the_collection_that_galaxy_builds_runs_a_users_playbook(lab, tmp_path):
+    programs, env = Path(sys.executable).parent, {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "collections")}
+    galaxy = {"env": os.environ | env, "stdin": subprocess.DEVNULL}
+    call(programs / "ansible-galaxy", "collection", "build", "--output-path", tmp_path, CHECKOUT, **galaxy)
+    [archive] = tmp_path.glob("benchlab-mysql-*.tar.gz")
+    call(programs / "ansible-galaxy", "collection", "install", "--no-deps", "--force", archive, **galaxy)
+    found = call(programs / "ansible-doc", "--json", "benchlab.mysql.mysqld_instance", **galaxy)
+    assert f"{tmp_path}/collections/" in found
+    run_own_playbook(programs, lab, tmp_path / "own", os.environ | env)
+
+
 def interpreter(version):
     """On the PATH or under pyenv."""
     pyenv = Path.home().glob(f".pyenv/versions/{version}.*/bin/python")
@@ -82,6 +135,9 @@ def test_a_fresh_environment(lab, wheel, tmp_path, version, source):
         wheel if source == "wheel" else f"git+file://{CHECKOUT}",
     )
     run_demo([tmp_path / "venv/bin/benchlab"], lab, tmp_path / "elsewhere")
+    if source == "wheel":
+        env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        run_own_playbook(tmp_path / "venv/bin", lab, tmp_path / "own", env)
 
 
 @pytest.mark.slow

@@ -106,6 +106,10 @@ class Machine:
             # It fails if the connection has just ended by itself.
             subprocess.run(["ssh", "-F/dev/null", "-S", path, "-Oexit", "127.0.0.1"], capture_output=True)
 
+    def boot_id(self):
+        """Empty while the machine is down."""
+        return self._ssh("cat /proc/sys/kernel/random/boot_id", "tester", log_out=True).stdout.strip()
+
     def await_boot(self):
         def is_up():
             assert self._qemu.poll() is None, "QEMU has ended"

@@ -37,7 +37,7 @@ class InstanceFolder:
     def __init__(self, lab: Lab, name: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}", name):
             raise HostError(
-                f"{name!r} cannot name an instance; use up to 40 letters, digits, dots, dashes and underscores"
+                f"{name!r} cannot name an instance; use up to 40 letters, digits and the signs . - _"
             )
         self.name, self.path = name, lab.root / "instances" / name
         # Laid out as a root of its own, so that `benchlab stop` never finds its process.

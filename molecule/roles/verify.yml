@@ -1,0 +1,50 @@
+---
+- name: Look at the servers, and try changes in check mode
+  hosts: all
+  gather_facts: false
+  vars:
+    instances: /home/tester/.local/share/benchlab/instances
+    files: ["{{ instances }}/one/my.cnf", "{{ instances }}/one/run/mysqld.pid", "{{ instances }}/two/run/mysqld.pid"]
+  tasks:
+    - name: Read my.cnf and the process ids
+      ansible.builtin.slurp:
+        src: "{{ item }}"
+      loop: "{{ files }}"
+      register: before
+
+    - name: Check that only the first server has jemalloc
+      ansible.builtin.command: grep -c libjemalloc /proc/{{ item.pid | b64decode | trim }}/maps
+      loop:
+        - {pid: "{{ before.results[1].content }}", status: 0}
+        - {pid: "{{ before.results[2].content }}", status: 1}
+      register: mapped
+      changed_when: false
+      failed_when: mapped.rc != item.status
+
+    - name: Run sysbench on the first server's tables
+      ansible.builtin.command: >-
+        sysbench oltp_read_write --mysql-socket={{ instances }}/one/run/mysqld.sock --tables=2 --table-size=1000 --time=1 run
+      changed_when: false
+
+- name: Change one server and remove the other, in check mode
+  hosts: all
+  gather_facts: false
+  check_mode: true
+  roles:
+    - role: benchlab.mysql.mysql_build
+    - role: benchlab.mysql.mysql_server
+      mysql_server_name: one
+    - role: benchlab.mysql.mysql_server
+      mysql_server_name: two
+      mysql_server_state: absent
+
+- name: Check that check mode changed nothing
+  hosts: all
+  gather_facts: false
+  tasks:
+    - name: Read the files again
+      ansible.builtin.slurp:
+        src: "{{ item.source }}"
+      loop: "{{ before.results }}"
+      register: after
+      failed_when: after.content | default('') != item.content
