@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.support.lab import BESIDE_OTHER_WORKERS, SMALL
 from tests.support.mirror import pack, sha256
 from tests.support.playbook import run_playbook
 from tests.support.software import (
@@ -52,6 +53,23 @@ WITH_PARAMETERS = """
         dest: "{{ playbook_dir }}/facts.json"
       changed_when: false
       check_mode: false
+"""
+BEFORE_A_STUDY = """
+- hosts: all
+  gather_facts: false
+  vars: {allocator_state: absent, allocator_libraries: {other: {library: glibc}}}
+  tasks:
+    - include_role: {name: benchlab.mysql.mysql_build}
+      vars:
+        mysql_build_builds: {other: {flavor: mysql, source: path, path: "{{ mine }}"}}
+    - import_role: {name: benchlab.mysql.lab_host, tasks_from: preflight}
+      vars: {lab_host_purpose: provision}
+    - import_role: {name: benchlab.mysql.mysql_build}
+    - import_role: {name: benchlab.mysql.allocator}
+    - set_fact: {sysbench_installed: {}}
+    - copy:
+        content: "{{ [lab_host_description, mysql_build_installed, allocator_definitions] | to_json }}"
+        dest: "{{ playbook_dir }}/facts.json"
 """
 
 
@@ -147,3 +165,22 @@ def test_boost_reaches_the_build_that_asks_for_it_and_no_other(tmp_path, mirror,
     assert done.returncode == 0, done.stdout
     installed = json.loads((tmp_path / "installed.json").read_text())
     assert [installed[name]["version"] for name in builds] == ["8.0.32-mirrored", "8.0.32-own"]
+
+
+def test_a_study_installs_and_sees_only_what_its_matrix_names(tmp_path, root):
+    stand_in_server(tmp_path / "mine", "8.4.2")
+    matrix = {
+        **SMALL,
+        "builds": {"own": {"flavor": "mysql", "source": "path", "path": str(tmp_path / "mine")}},
+        "allocators": {"tuned": {"library": "glibc", "env": {"NOTE": "{{ 6 * 7 }}"}}},
+        "axes": {"workload": "point-query", "threads": 1, "allocator": "tuned"},
+    }
+    (tmp_path / "matrix.yml").write_text(json.dumps(matrix))
+    (tmp_path / "play.yml").write_text(BEFORE_A_STUDY)
+    paths = {"benchlab_root": root, "matrix": tmp_path / "matrix.yml", "mine": tmp_path / "mine"}
+    done = run_playbook(tmp_path / "play.yml", "-e", json.dumps(paths | BESIDE_OTHER_WORKERS, default=str))
+    assert done.returncode == 0, done.stdout
+    host, builds, allocators = json.loads((tmp_path / "facts.json").read_text())
+    assert (list(host["builds"]), list(host["allocators"])) == (["own"], ["tuned"])
+    assert sorted(builds) == ["other", "own"]
+    assert {name: entry["env"] for name, entry in allocators.items()} == {"tuned": {"NOTE": "{{ 6 * 7 }}"}}

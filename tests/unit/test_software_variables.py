@@ -63,3 +63,21 @@ def test_a_mistake_names_the_variable_and_the_entry(kind, text, message):
     with pytest.raises(LabError) as error:
         wanted(kind, text)
     assert str(error.value).startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry", "folder"),
+    [
+        ("build", "{flavor: mysql, source: conda, version: 8.4.2}", "mysql-8.4.2-conda-d32793c23213"),
+        ("build", "{flavor: mariadb, source: distro}", "mariadb-distro-5e9cd056b828"),
+        ("build", "{flavor: percona, version: 8.4.2-2}", "percona-8.4.2-2-f846bf11f667"),
+        ("build", f"{{{SOURCE}, cmake: {{B: ON, A: 0}}}}", "mysql-url-00ecd1b41b05"),
+        (
+            "allocator",
+            "{library: jemalloc, source: conda, version: 5.2.1}",
+            "jemalloc-5.2.1-conda-51a022392b1f",
+        ),
+    ],
+)
+def test_a_copy_that_release_4e89209_installed_is_found(kind, entry, folder):
+    assert [artifact.folder for artifact in wanted(kind, f"one: {entry}").artifacts] == [folder]
