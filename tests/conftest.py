@@ -3,6 +3,7 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -68,3 +69,12 @@ def empty_outbox(request):
 def huge_pages():
     with HUGE_PAGES:
         yield
+
+
+@pytest.fixture
+def place(open_folder):
+    """A short path that the server's user may enter."""
+    folder = open_folder / f"place-{time.monotonic_ns()}"
+    folder.mkdir()
+    yield folder
+    shutil.rmtree(folder)

@@ -2,7 +2,7 @@ DOCUMENTATION = """
 name: runner_packages
 short_description: Name the packages that hold the Python libraries which the lab needs on a host
 description: Fails for a system that the lab does not support.
-author: The benchlab authors
+author: benchlab
 options:
   _input:
     description: The C(facts) that M(benchlab.mysql.lab_facts) returned.

@@ -7,7 +7,7 @@ description:
   - Locking makes the root if it is missing, and waits for a start that the same study left running.
     It fails if somebody else holds the lock.
   - Unlocking ends the study's processes. It leaves the instances of the role mysql_server running.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

@@ -6,7 +6,7 @@ short_description: Reserve huge pages for a server, or give them back
 description:
   - Reserves pages on top of those that the host had, and saves the earlier settings under the root.
   - Warns if the kernel gives fewer pages than were asked for. Needs root.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

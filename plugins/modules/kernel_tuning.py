@@ -6,7 +6,7 @@ short_description: Tune the kernel for benchmarks, or restore it
 description:
   - Saves each setting under the root, changes it and reads it back. The change lasts until a reboot.
   - A setting that is null or not given is left alone. One that the host lacks gives a warning. Needs root.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

@@ -6,7 +6,7 @@ short_description: Describe a host and the lab on it
 description:
   - Reads the hardware, the kernel's settings and what the lab keeps on the host. Changes nothing.
   - Needs only Python, so it works on a host where nothing is installed. Register the result to use it.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

@@ -7,7 +7,7 @@ description:
   - Makes the root and its folders. Refuses a folder that holds files which are not the lab's.
   - Removes the root with its builds and data sets. Refuses, and removes nothing, while the root holds
     a MySQL instance, a lock, saved settings, pending results or a results folder.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

@@ -6,7 +6,7 @@ short_description: Keep systemd-logind from killing the SSH user's processes at 
 description:
   - Adds the user who logged in to C(KillExcludeUsers), if logind would otherwise kill that user's processes.
   - The exception is a file under C(/run), so a reboot removes it. Needs root.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

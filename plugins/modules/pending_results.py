@@ -6,7 +6,7 @@ short_description: Pack or remove the results that wait on a host
 description:
   - A study's results stay on the host until the control node has fetched them.
   - This module packs them into an archive for M(ansible.builtin.fetch), and removes them afterwards.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

@@ -7,7 +7,7 @@ description:
   - Waits for software RAID arrays to end a resync, rebuild or check. It does not wait in check mode.
   - Then warns of an array that is still busy or degraded, of busy CPUs, and of each running instance
     of the role mysql_server, under any root. Changes nothing.
-author: The benchlab authors
+author: benchlab
 extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:

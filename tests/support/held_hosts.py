@@ -35,6 +35,6 @@ def leave_pending(lab, results, is_locked=True):
     shutil.move(start, lab.root / "outbox" / STUDY_ID / "round-001")
     (lab.root / ".benchlab").touch()
     (lab.root / "state").mkdir()
-    lease = {"id": STUDY_ID, "description": f"the study 'format-1' (desk:{results})", "gives_way": False}
+    lock = {"id": STUDY_ID, "description": f"the study 'format-1' (desk:{results})", "gives_way": False}
     if is_locked:
-        (lab.root / "state/lease.json").write_text(json.dumps({**lease, "since": "2026-01-01 10:00 UTC"}))
+        (lab.root / "state/lease.json").write_text(json.dumps({**lock, "since": "2026-01-01 10:00 UTC"}))

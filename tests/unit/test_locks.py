@@ -20,21 +20,11 @@ from benchlab.host.lock import HostLock
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.study.holders import Holder, ended_run
-from tests.support.held_hosts import GOT_THE_HOST, NO_SERVER, hold
-from tests.support.lab import Lab, wait_until
+from tests.support.lab import wait_until
 
 FIRST = HostLock("a" * 32, "the study 'x' (desk:/a)", machine="desk")
 COPY = replace(FIRST, description="the study 'x' (laptop:/b)", machine="laptop")
 OTHER = replace(FIRST, id="b" * 32, description="the study 'y' (desk:/c)")
-
-
-@pytest.fixture
-def place(open_folder, tmp_path):
-    """A short path that the server's user may enter."""
-    folder = open_folder / f"locks-{time.monotonic_ns()}"
-    folder.mkdir()
-    yield folder
-    shutil.rmtree(folder)
 
 
 @pytest.fixture
@@ -49,36 +39,6 @@ def root(place, tmp_path, monkeypatch):
 
 def as_copy(root):
     return Root(str(root.root), caller=COPY.description)
-
-
-@pytest.mark.slow
-def test_a_moved_folder_resumes_and_a_new_one_is_told_of_it(place, tmp_path):
-    lab = Lab.at(place)
-    try:
-        hold(lab, tmp_path / "old")
-        (tmp_path / "old").rename(tmp_path / "new")
-        fresh = lab.run(tmp_path / "old", NO_SERVER)
-        assert "give its results folder to --out, wherever it is now" in fresh.output
-        assert GOT_THE_HOST in lab.run(tmp_path / "new", NO_SERVER).output
-        assert not (lab.root / "state/lease.json").exists()
-    finally:
-        lab.command("stop")
-
-
-@pytest.mark.slow
-def test_another_root_is_refused_between_starts(place, tmp_path):
-    (place / "second").mkdir()
-    first, second = Lab.at(place), Lab.at(place / "second")
-    try:
-        hold(first, tmp_path / "first")
-        refused = second.run(tmp_path, NO_SERVER, "--", "-e", "benchlab_share_host=false")
-        assert not second.root.exists()
-        assert GOT_THE_HOST in second.run(tmp_path, NO_SERVER).output
-    finally:
-        first.command("stop")
-    assert refused.returncode == 1
-    # Another worker's study may be the one that it names.
-    assert "If it was abandoned, its user can run `benchlab stop" in refused.output
 
 
 @pytest.mark.parametrize("way_out", ["stop", "removal", "time"])
@@ -200,3 +160,35 @@ def test_stop_clears_a_damaged_lock(root):
         lock.take(root, FIRST)
     lock.release(root)
     lock.take(root, FIRST)
+
+
+def test_locking_and_unlocking_change_something_only_once(root):
+    assert not lock.take(root, FIRST).changed
+    root.check_mode = True
+    assert lock.release(root).changed
+    root.check_mode = False
+    assert not lock.release(root, OTHER.id).changed
+    assert lock.release(root, FIRST.id).diff.before["id"] == FIRST.id
+    assert not lock.release(root).changed
+    root.check_mode = True
+    assert lock.take(root, OTHER).changed
+    assert lock.holder(root) is None
+
+
+def test_a_lock_of_the_first_release_is_read_and_resumed(root):
+    stored = {"id": FIRST.id, "description": FIRST.description, "gives_way": False, "since": "noon"}
+    write_json(root.root / "state/lease.json", stored)
+    assert lock.holder(root).stored() == stored
+    with pytest.raises(HostError, match=r"since noon\. To go on with that study"):
+        lock.take(root, OTHER)
+    lock.take(root, FIRST)
+    assert lock.holder(root).machine == "desk"
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [({}, "`id`"), ({"id": "a/b", "description": "mine"}, "'a/b'"), ({"id": "mine"}, "`description`")],
+)
+def test_a_lock_needs_an_id_and_a_description(given, cause):
+    with pytest.raises(HostError, match=cause):
+        lock.asked_for(given)

@@ -1,5 +1,5 @@
 ---
-- name: Gather the host's facts
+- name: Look at the host
   vars:
     __lab_host_checks: "{{ __lab_host_check | default(lab_host_lock | length > 0) }}"
   block:

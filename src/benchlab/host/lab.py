@@ -31,6 +31,7 @@ class Lab:
         self.tools = self.root / "tools"
         self.scratch = self.root / "scratch"
         self.datasets = self.root / "datasets"
+        self.instances = self.root / "instances"
         self.pending_results = self.root / "outbox"
         self.state = self.root / "state"
         self.lock_file = self.state / "lease.json"

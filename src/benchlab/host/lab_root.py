@@ -21,7 +21,7 @@ def system_user() -> pwd.struct_passwd | None:
 
 def instances(lab: Lab) -> list[str]:
     """The names of the servers that the role mysql_server keeps here, running or not."""
-    return sorted(path.name for path in lab.root.glob("instances/*") if path.is_dir())
+    return sorted(path.name for path in lab.instances.glob("*") if path.is_dir())
 
 
 def saved_settings(lab: Lab) -> list[str]:

@@ -110,8 +110,11 @@ def _end_orphans(lab: Lab, group: int) -> None:
     """What a process that has ended left in its group. The id may be another's by now, hence the folder."""
     for entry in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(ProcessLookupError, FileNotFoundError, PermissionError):
-            if os.getpgid(int(entry.name)) == group and (entry / "cwd").readlink().is_relative_to(
-                lab.root.resolve()
+            if os.getpgid(int(entry.name)) != group:
+                continue
+            folder = (entry / "cwd").readlink()
+            if folder.is_relative_to(lab.root.resolve()) and not folder.is_relative_to(
+                lab.instances.resolve()
             ):
                 os.kill(int(entry.name), signal.SIGKILL)
 

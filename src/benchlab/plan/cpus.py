@@ -1,11 +1,12 @@
 """Which logical CPUs the server and the client are pinned to."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+from benchlab.host.machine.facts import Cpu
 from benchlab.matrix.axes import cpu_set
 
-Topology = Sequence[Mapping[str, int]]
+Topology = Sequence[Cpu]
 
 
 class ImpossibleError(Exception):

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from benchlab.core.errors import LabError
 from benchlab.host.installed import InstalledAllocator, InstalledBuild, InstalledSysbench
-from benchlab.host.lab import Json
+from benchlab.host.machine.facts import HostFacts
 
 
 @dataclass(frozen=True)
@@ -12,13 +13,19 @@ class Host:
     name: str
     root: str
     port: int
-    facts: Json
+    facts: HostFacts
     builds: dict[str, InstalledBuild]
     allocators: dict[str, InstalledAllocator]
     sysbench: InstalledSysbench
 
     def path(self, *parts: str) -> str:
         return str(PurePosixPath(self.root, *parts))
+
+    @property
+    def cpu_count(self) -> int:
+        if (count := self.facts["cpu_count"]) is None:
+            raise LabError(f"{self.name} does not list its CPUs under /sys/devices/system/cpu")
+        return count
 
     @property
     def socket(self) -> str:

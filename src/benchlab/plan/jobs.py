@@ -55,7 +55,7 @@ class Jobs:
             fill_pool=bool(matrix.warmup.duration or matrix.warmup.events),
             mutex_waits=matrix.mutex_waits,
             device=self.host.facts["device"],
-            host_cpus=self.host.facts["cpu_count"],
+            host_cpus=self.host.cpu_count,
         )
 
     def load(self, data: DataSet) -> Load:
@@ -124,7 +124,7 @@ class Jobs:
         large_pages = labels["large_pages"] == "true"
         pages = 0
         if large_pages and not verdict and (page_bytes := facts["hugepage_bytes"]):
-            pages = sizing.huge_pages(variant, server.flavor, facts["cpu_count"], page_bytes)
+            pages = sizing.huge_pages(variant, server.flavor, self.host.cpu_count, page_bytes)
         instance = Instance(
             build=server.files,
             allocator=allocator,
@@ -185,7 +185,7 @@ class Jobs:
                 script=client.script(matrix, schema.script, data.engine),
                 arguments=[
                     f"--mysql-db={schema.name}",
-                    f"--threads={min(schema.load_threads, self.host.facts['cpu_count'])}",
+                    f"--threads={min(schema.load_threads, self.host.cpu_count)}",
                     "--rand-seed=1",
                     "prepare",
                 ],
@@ -196,7 +196,7 @@ class Jobs:
             key=data.key,
             schemas=schemas,
             # For a user's `prepare` that can use several, as many as the built-in data gets.
-            parallel_threads=min(matrix.dataset.tables, self.host.facts["cpu_count"]),
+            parallel_threads=min(matrix.dataset.tables, self.host.cpu_count),
             load_seconds=load_seconds + matrix.grace,
             scan_seconds=scan_seconds + matrix.grace,
             settle_seconds=matrix.grace + min(1200, data.table_bytes / 2**26),

@@ -43,7 +43,7 @@ def enrol(
                 refuse_unlike(this.name, this.facts | software, {name: theirs}, keys)
         starts = starts_left(plan, results.measurements, hosts, retry_failed)
         left = [start.round for start in starts if start.host == this.name]
-        facts = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
+        facts: Json = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
         changes = []
         if measured and this.name in results.facts:
             facts = dict(results.facts[this.name])
@@ -58,14 +58,14 @@ def enrol(
 
 
 def _changes(host: Host, began_as: Json) -> list[str]:
-    if found := differences(host.facts, began_as, _CAPACITY):
+    if found := differences(dict(host.facts), began_as, _CAPACITY):
         raise LabError(
             f"this is not the host that began the study: {'; '.join(found)}. "
             "Put that back, or use another results folder"
         )
     return [
         f"{host.name} changed during the study, which may pass for a difference between variants: {each}"
-        for each in differences(host.facts, began_as, (*_SETTINGS, *_LESSER_SETTINGS))
+        for each in differences(dict(host.facts), began_as, (*_SETTINGS, *_LESSER_SETTINGS))
     ]
 
 

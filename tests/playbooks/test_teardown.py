@@ -14,10 +14,12 @@ from benchlab.cli.progress import Display
 from benchlab.core.errors import BadInputError
 from benchlab.host import machine_lock
 from benchlab.host.lab import Lab as Root
+from benchlab.host.machine import tuning
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
 from benchlab.study import rescue
 from benchlab.study.opening import open_study
+from tests.support.fake_sysfs import SWAPPINESS, FakeHost
 from tests.support.held_hosts import FORMAT_1, STUDY_ID, leave_pending
 from tests.support.lab import COMMAND, Lab, benchlab, export, write_matrix
 from tests.support.playbook import CHECKOUT, run_playbook
@@ -147,3 +149,19 @@ def test_tuning_is_not_undone_under_another_roots_study(host, tmp_path):
         machine_lock.withdraw(Root(str(other.root)))
     assert (done.returncode, "would change its results" in done.stderr) == (1, True)
     assert (host.root / "state/tuning.json").exists()
+
+
+@pytest.mark.slow
+def test_an_instance_keeps_the_root_but_the_study_is_stopped_and_fetched(host, tmp_path):
+    leave_pending(host, tmp_path / "results")
+    system = FakeHost(tmp_path / "system")
+    tuning.apply(Root(str(host.root)), {"swappiness": 1}, str(system.root))
+    for folder in ("instances/shop/data", "builds/one"):
+        (host.root / folder).mkdir(parents=True)
+    done = host.command("teardown", "--", "-e", "ansible_become=false")
+    assert (done.returncode, "MySQL instances: shop." in done.stderr) == (1, True), done.stderr
+    assert not (host.root / "state/lease.json").exists()
+    assert system.get(SWAPPINESS) == "60"
+    assert export(tmp_path / "results") == export(FORMAT_1)
+    assert (host.root / "instances/shop/data").exists()
+    assert (host.root / "builds/one").exists()
