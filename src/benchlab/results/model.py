@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypedDict
 
+from benchlab.host.machine.facts import Cpu
 from benchlab.host.proof.check import Check
 from benchlab.matrix.schema import Matrix
 
@@ -100,7 +101,7 @@ class StoredFacts(TypedDict, total=False):
 
     host: str
     numa_nodes: int | None
-    topology: list[dict[str, int]]
+    topology: list[Cpu]
     software: dict[str, str]  # the version or checksum behind each label
     cautions: list[str]  # warnings that every comparison repeats
 

@@ -10,6 +10,7 @@ from benchlab.core.options import Options
 from benchlab.core.outcome import Outcome
 from benchlab.host import instance
 from benchlab.host.installed import InstalledAllocator, InstalledBuild
+from benchlab.host.machine.facts import Cpu
 from benchlab.matrix.mistakes import unknown
 from benchlab.matrix.software import Allocator, Build
 from benchlab.plan.named_instance import named_instance, read_cpus, read_options
@@ -33,7 +34,7 @@ def configuration(
     options: dict[str, object],
     cpus: str | int,
     dataset: str | None,
-    topology: list[dict[str, int]],
+    topology: Parsed[list[Cpu]],
     build_definitions: dict[str, Build],
     builds_installed: Parsed[dict[str, InstalledBuild]],
     allocator_definitions: dict[str, Allocator],
