@@ -46,6 +46,18 @@ def test_format_1_of_imported_logs():
     assert {row["allocator"]: (row["status"], row["qps"]) for row in rows} == MEASURED
 
 
+@pytest.mark.parametrize(("name", "key"), [("samples.json", "first"), ("result.json", "log_bytes")])
+def test_a_missing_key_is_named_and_gives_no_figure(tmp_path, name, key):
+    copy = shutil.copytree(FORMAT_1, tmp_path / "copy")
+    [file] = copy.glob(f"**/mysql_jemalloc-*/**/{name}")
+    file.write_text(json.dumps({k: value for k, value in json.loads(file.read_text()).items() if k != key}))
+    study = read_study(copy)
+    assert [problem.partition(": it lacks ")[0] for problem in study.problems] == [
+        f"{file.parent} is damaged"
+    ]
+    assert "jemalloc" not in {m.cell["allocator"] for m in study.measurements}
+
+
 @pytest.mark.parametrize("name", ["study.json", "matrix.json", "facts.json", "result.json", "sysbench.log"])
 def test_a_damaged_file_is_named_and_the_rest_still_reports(tmp_path, name):
     copy = shutil.copytree(FORMAT_1, tmp_path / "copy")
