@@ -49,7 +49,7 @@ def test_the_answer_says_which_by_how_much_and_at_what_cost():
     [
         ({"gains": GAINS | {"tcmalloc": 1.2}}, "too close to the best to rank"),
         ({"gains": dict.fromkeys(GAINS, 1)}, "is within 3% of glibc"),
-        ({"gains": dict.fromkeys(GAINS, 1), "noise": 0.04}, "There is no clear difference from"),
+        ({"gains": dict.fromkeys(GAINS, 1), "noise": 0.04}, "no clear difference from glibc"),
         ({"rounds": 1}, "One round gives no interval"),
         ({"smoke": True}, "smoke run"),
         ({"axes": ALLOCATORS | {"cpus": [4, 8]}}, "jemalloc is faster with both CPU sets"),

@@ -19,5 +19,5 @@ dell_bios_timeout: 1800
 dell_bios_poll: 10
 
 # Where the role looks for a study's lock on the host.
-benchlab_root: ""
-benchlab_share_host: false
+benchlab_root: ""  # noqa: var-naming[no-role-prefix]
+benchlab_share_host: false  # noqa: var-naming[no-role-prefix]

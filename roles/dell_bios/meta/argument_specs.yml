@@ -64,10 +64,10 @@ argument_specs:
         default: 10
         description: Seconds between two requests to the iDRAC while waiting.
       benchlab_root:
-        type: raw
+        type: str
         default: ""
         description: The lab's folder on the host, where a study keeps its lock. Empty means the default folder.
       benchlab_share_host:
-        type: raw
+        type: bool
         default: false
         description: Whether to ignore studies that run under another benchlab_root.

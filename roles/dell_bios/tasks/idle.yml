@@ -1,9 +1,9 @@
 ---
 - name: Ask the host whether a study is using it
   benchlab.mysql.lab_facts:
-    root: "{{ benchlab_root | default('') }}"
+    root: "{{ benchlab_root }}"
     gather: activity
-    other_roots: "{{ not benchlab_share_host | default(false) | bool }}"
+    other_roots: "{{ not benchlab_share_host | bool }}"
   register: dell_bios_activity
   # The next task judges a host that gives no answer.
   ignore_unreachable: true

@@ -99,7 +99,8 @@ def _one_setting(outcome: Outcome, names: Names) -> list[str]:
         sentences.append(f"Throughput with {who} is within {percent(outcome.threshold)} of {old}{cost}.")
     if unsure:
         who = some([f"{_side(row, names)} ({change(row.ratio)})" for row in unsure])
-        sentences.append(f"There is no clear difference from {old} for {who}. {_what_settles(unsure)}")
+        show = "shows" if len(unsure) == 1 else "show"
+        sentences.append(f"{who} {show} no clear difference from {old}. {_what_settles(unsure)}")
     return sentences
 
 
