@@ -19,7 +19,10 @@ settings.load_profile("seeded")
 def pytest_sessionstart(session):
     """Workers share the server's user, so no worker's root may own it and remove it at teardown."""
     is_worker = hasattr(session.config, "workerinput")
-    if os.geteuid() == 0 and not is_worker and SYSTEM_USER not in {user.pw_name for user in pwd.getpwall()}:
+    only_unit_tests = all("tests/unit" in argument for argument in session.config.args)
+    if is_worker or only_unit_tests:
+        return
+    if os.geteuid() == 0 and SYSTEM_USER not in {user.pw_name for user in pwd.getpwall()}:
         subprocess.run(["/usr/sbin/useradd", "--system", "--home-dir=/nonexistent", SYSTEM_USER], check=True)
         session.config.add_cleanup(lambda: subprocess.run(["/usr/sbin/userdel", SYSTEM_USER], check=True))
 

@@ -62,7 +62,7 @@ def test_an_actions_options_are_those_that_it_documents(modules, name):
     documented = dict(modules[name]["doc"]["options"])
     assert set(documented.pop("state", {"choices": [None]})["choices"]) == set(states)
     taken = {each for function in states.values() for each in inspect.signature(function).parameters}
-    assert taken - {"check_mode"} == set(documented)
+    assert taken - {"check_mode", "run_module"} == set(documented)
 
 
 @pytest.mark.parametrize("name", ROLES)

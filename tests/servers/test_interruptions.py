@@ -34,7 +34,8 @@ def taken(folder):
 
 
 def test_a_killed_control_node_loses_nothing_and_keeps_the_host(lab, tmp_path):
-    matrix = {**MATRIX, "duration": 5}
+    # The server stays suspended for three commands, which on a busy machine outlast the usual grace.
+    matrix = {**MATRIX, "duration": 5, "grace": 600}
     process = lab.launch(tmp_path, matrix)
     lab.measuring("--threads=1")
     lab.server().suspend()  # so that the start outlasts the next commands

@@ -37,9 +37,9 @@ def _values(kind: type, raw: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _parse(kind: Any, raw: Any) -> Any:
+    if not isinstance(raw, (dict, list)):
+        return raw
     origin, arguments = get_origin(kind), get_args(kind)
-    if raw is None:
-        return None
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         return kind(**dict(_values(kind, raw)))
     if origin is list:

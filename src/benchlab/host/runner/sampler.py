@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from ..generator import Watcher
-from ..lab import Json
+from ..samples import Counters, Samples
 from . import mutex_waits, proc
 from .server import Query
 
@@ -20,9 +20,9 @@ _THREAD_SCAN_SHARE = 0.001
 _LAST_SCAN_LEAD = 0.25
 
 
-def _children_cpu() -> tuple[float, float]:
+def _children_cpu() -> list[float]:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime, usage.ru_stime
+    return [usage.ru_utime, usage.ru_stime]
 
 
 class Sampler(Watcher):
@@ -31,8 +31,8 @@ class Sampler(Watcher):
         self._planned_seconds = planned_seconds
         self._began = self._next_sample = self._next_scan = 0.0
         self._switches: dict[int, int] = {}
-        self._waits: list[Json] = []
-        self.usage: Json = {"memory": [], "context_switches": []}
+        self._waits: list[dict[str, object]] = []
+        self.usage: Samples = {"memory": [], "context_switches": []}
 
     @property
     def _elapsed(self) -> float:
@@ -40,14 +40,14 @@ class Sampler(Watcher):
 
     @property
     def last_rss(self) -> int | None:
-        return self.usage["memory"][-1][1] if self.usage["memory"] else None
+        return int(self.usage["memory"][-1][1]) if self.usage["memory"] else None
 
     def began(self, pid: int) -> None:
         self._began = time.monotonic()
         connecting = psutil.Process(pid).cpu_times()
         reaped = _children_cpu()
-        client = (reaped[0] + connecting.user, reaped[1] + connecting.system)
-        self.usage["first"] = {**self._counters(), "client_cpu": client}
+        client = [reaped[0] + connecting.user, reaped[1] + connecting.system]
+        self.usage["first"] = self._counters(client)
         proc.reset_peak_rss(self._pid)
 
     def tick(self) -> float:
@@ -61,7 +61,7 @@ class Sampler(Watcher):
 
     def ended(self) -> None:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
-            self.usage["last"] = self._counters()
+            self.usage["last"] = self._counters(_children_cpu())
             self._sample()
 
     def finish(self, folder: Path) -> None:
@@ -98,12 +98,13 @@ class Sampler(Watcher):
         if now < last_chance - 0.05:
             self._next_scan = min(self._next_scan, last_chance)
 
-    def _counters(self) -> Json:
+    def _counters(self, client_cpu: list[float]) -> Counters:
         server, swap = psutil.Process(self._pid).cpu_times(), psutil.swap_memory()
         disk = psutil.disk_io_counters(perdisk=True).get(self._device or "")
         return {
             "t": self._elapsed,
-            "server_cpu": (server.user, server.system),
+            "server_cpu": [server.user, server.system],
+            "client_cpu": client_cpu,
             "server_memory": proc.memory(self._pid),
             "host_cpu": psutil.cpu_times()._asdict(),
             "host_context_switches": psutil.cpu_stats().ctx_switches,
