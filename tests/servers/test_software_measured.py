@@ -5,6 +5,7 @@ The vendors' tarballs are stand-ins: conda's MySQL and Debian's MariaDB, repacke
 
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -42,6 +43,9 @@ def measured(lab, folder, matrix, **variables):
 
 
 def test_percona_by_version(lab, tmp_path, mysql, mirror):
+    # A root that is kept between sessions has the build already.
+    for copy in lab.root.glob("builds/percona-8.4.2-2-*"):
+        shutil.rmtree(copy)
     archive = mirror.percona("8.4.2-2", mysql)
     matrix = {"builds": {"ps": {"flavor": "percona", "version": "8.4.2-2"}}, "axes": ONE_CELL}
     [row] = measured(lab, tmp_path, matrix, benchlab_mirror=mirror.url)
