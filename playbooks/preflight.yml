@@ -6,5 +6,5 @@
   tasks:
     - name: Preflight
       ansible.builtin.import_role:
-        name: benchlab.mysql.lab_host
+        name: benchlab.mysql.benchmark
         tasks_from: preflight

@@ -3,7 +3,7 @@
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
   vars:
-    lab_host_purpose: provision
+    benchmark_purpose: provision
 
 - name: Provision  # noqa: run-once[play]
   hosts: all
@@ -17,7 +17,8 @@
 
         - name: Load the data
           ansible.builtin.import_role:
-            name: benchlab.mysql.dataset
+            name: benchlab.mysql.benchmark
+            tasks_from: load
       always:
         - name: Free the host
           ansible.builtin.import_tasks: tasks/release.yml

@@ -6,7 +6,7 @@
   hosts: all
   gather_facts: false
   tasks:
-    - name: Survey the host
+    - name: Gather the host's facts
       ansible.builtin.import_role:
         name: benchlab.mysql.lab_host
         tasks_from: survey

@@ -3,7 +3,7 @@
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
   vars:
-    lab_host_purpose: up
+    benchmark_purpose: up
 
 - name: Leave a server running
   hosts: all
@@ -16,7 +16,8 @@
 
         - name: Load the data
           ansible.builtin.import_role:
-            name: benchlab.mysql.dataset
+            name: benchlab.mysql.benchmark
+            tasks_from: load
 
         - name: Start the server
           ansible.builtin.import_role:

@@ -1,6 +1,6 @@
 """Reports progress to the benchlab command."""
 
-from benchlab.study.events import Events
+from benchlab.study.callback import Events
 
 
 class CallbackModule(Events):

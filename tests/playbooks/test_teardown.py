@@ -14,7 +14,9 @@ from benchlab.cli.progress import Display
 from benchlab.core.errors import BadInputError
 from benchlab.host import machine_lock
 from benchlab.host.lab import Lab as Root
+from benchlab.host.lock import HostLock
 from benchlab.host.machine import tuning
+from benchlab.host.pending_results import PendingStudy
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
 from benchlab.study import rescue
@@ -71,17 +73,17 @@ def test_results_whose_folder_is_elsewhere_get_one_that_opens_and_are_taken_in_l
     matrix = json.loads((FORMAT_1 / "matrix.json").read_text())
     file = write_matrix(tmp_path / "again", matrix)
     with pytest.raises(BadInputError, match="duration: was"):
-        open_study("run", str(file), ["duration=77"], False, str(rescued), False)
-    assert open_study("run", str(file), [], False, str(rescued), False)["lease"]["id"] == STUDY_ID
+        open_study(str(file), ["duration=77"], results_dir=str(rescued))
+    assert open_study(str(file), results_dir=str(rescued)).returned.lease.id == STUDY_ID
 
 
 def test_a_folder_that_moved_within_results_is_found(host, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(FORMAT_1, tmp_path / "results/renamed")
-    pending = {"id": STUDY_ID, "lock": {"description": "the study 'x' (desk:/gone)"}}
-    assert rescue.destination(pending, "localhost", {}, "")["folder"] == str(tmp_path / "results/renamed")
+    pending = PendingStudy(STUDY_ID, HostLock(STUDY_ID, "the study 'x' (desk:/gone)"), "archive")
+    assert rescue.destination(pending, "localhost", {}).returned.folder == str(tmp_path / "results/renamed")
     # Under another name, the results would pass for a second host's.
-    assert "rescued" in rescue.destination(pending, "alias", {}, "")["folder"]
+    assert "rescued" in rescue.destination(pending, "alias", {}).returned.folder
 
 
 @pytest.mark.slow

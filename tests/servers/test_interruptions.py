@@ -104,7 +104,7 @@ def test_a_kill_at_every_step_of_a_start(lab, tmp_path, monkeypatch):
     steps = ["Find the round's", "Plan the start", "Measure", "Fetch the results", "File the results"]
     matrix, finished = {**MATRIX, "rounds": 8}, set()
     # Ansible logs a step as it ends, so each kill lands in the one after it.
-    for step in [*steps, "Record the host", "Drop the host's", "End the lab's processes"]:
+    for step in [*steps, "Register the host", "Drop the host's", "End the lab's processes"]:
         process = lab.launch(tmp_path, matrix)
 
         def reached(step=step, process=process):

@@ -15,6 +15,7 @@ import yaml
 from benchlab.core.paths import cache_folder
 from tests.support import pythons
 from tests.support.lab import COMMAND, MARIADB, MYSQL, Lab, Run, wait_until
+from tests.support.pace import assert_polling_slows_down_and_picks_up
 from tests.support.playbook import CHECKOUT
 
 pytestmark = pytest.mark.slow
@@ -54,6 +55,11 @@ def test_every_module_resolves_with_no_redirect_and_no_deprecation(age):
     assert modules == {name: [name, False] for name in names}
     bounds = pythons.ANSIBLE_BOUNDS
     assert int(version.split(".")[0]) == (bounds[">="].major if age == "oldest" else bounds["<"].major - 1)
+
+
+@pytest.mark.parametrize("age", ["oldest", "newest"])
+def test_ansible_still_reads_the_constant_that_the_pace_callback_sets(age, tmp_path):
+    assert_polling_slows_down_and_picks_up(pythons.control_node(age), tmp_path)
 
 
 def parents_of_sysbench(lab, process):

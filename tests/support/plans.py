@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from benchlab.host.lab_facts import Activity, LabFacts
+from benchlab.host.lock import HostLock
+from benchlab.host.sudo_root import Owner
 from benchlab.matrix import references
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
 from benchlab.plan.variants import Plan
+from benchlab.study.opening import OpenStudy
 from tests.support.lab import MYSQL
 
 FACTS = {
@@ -45,6 +49,19 @@ def host_for(plan, version="8.4.2", options=(), plugins=(), **facts):
     }
     sysbench = {"path": "/bin/sysbench", "version": "1.0.20"}
     return Host("h", "/lab", 13306, FACTS | facts, dict.fromkeys(plan.builds, build), allocators, sysbench)
+
+
+def opened(plan, folder="/results", lock_id="lock"):
+    return OpenStudy.of(plan, folder, HostLock(lock_id, "a test"))
+
+
+def lab_facts_for(machine="m", **facts):
+    """An empty lab on an idle host."""
+    flags = ("is_ready", "needs_sudo", "made_with_sudo", "needs_user", "owns_user", "needs_packages")
+    idle = Activity(None, None, 0)
+    return LabFacts(
+        "/lab", idle, [], [], [], machine, FACTS | facts, {}, None, Owner(0, 0), **dict.fromkeys(flags, False)
+    )
 
 
 def first_job(plan, **host):

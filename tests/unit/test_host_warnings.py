@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchlab.study.host_warnings import keep_warnings
 from tests.support.lab import benchlab
+from tests.support.plans import opened, plan_for
 
 BUSY = "Other work keeps {} of the host's CPUs busy. Results will be noisy."
 RESYNC = "RAID array {} is busy (resync, {}% done)."
@@ -19,7 +20,7 @@ def test_each_cause_is_kept_once_over_resumes_and_reported(tmp_path):
         [BUSY.format(2.0)],
         [],
     ):
-        keep_warnings({"folder": str(folder)}, "localhost", found)
+        keep_warnings(opened(plan_for(), folder), "localhost", found)
     kept = json.loads((folder / "hosts/localhost/facts.json").read_text())["cautions"]
     expected = [BUSY.format(11.5), RESYNC.format("md0", 40), RESYNC.format("md1", 5)]
     assert kept == [f"localhost: {each}" for each in expected]

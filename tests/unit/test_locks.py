@@ -143,15 +143,15 @@ def test_a_start_under_an_earlier_releases_lock_is_not_taken_over(root):
 
 def test_a_copy_on_the_same_control_node_is_refused_while_the_original_runs(tmp_path):
     folder = ResultsFolder(tmp_path)
-    held = {"description": str(Holder.here("it's (a:/b)", folder))}
-    assert ended_run(held) == {"ended": held["description"]}
-    assert ended_run({**held, "machine": "a namesake"}) == {"ended": None}
+    held = HostLock("id", str(Holder.here("it's (a:/b)", folder)))
+    assert ended_run(held) == held.description
+    assert ended_run(replace(held, machine="a namesake")) is None
     owner.take(folder, "x", os.getpid())
     with pytest.raises(LabError, match="being measured now"):
         ended_run(held)
     (tmp_path / ".running").unlink()
     owner.take(folder, "x", os.getppid())
-    assert ended_run(held) == {"ended": held["description"]}
+    assert ended_run(held) == held.description
 
 
 def test_stop_clears_a_damaged_lock(root):

@@ -9,7 +9,7 @@ from benchlab.host.install.artifact import Artifact
 from benchlab.plan import capacity
 from benchlab.plan.jobs import Jobs
 from benchlab.study.preflight import preflight
-from tests.support.plans import FACTS, host_for, plan_for
+from tests.support.plans import host_for, lab_facts_for, opened, plan_for
 
 STOCK = {"version": "1.0.20", "has_thread_init_timeout": False, "has_small_lua_heap": False}
 
@@ -24,8 +24,7 @@ def crowd(threads=4096, pool="12G", **keys):
     [(crowd(), True), (crowd(pool="8G"), False), (crowd(client={"prepared_statements": False}), False)],
 )
 def test_the_preflight_counts_the_memory_of_prepared_statements(plan, is_warned):
-    survey = {"facts": FACTS | {"somaxconn": 8192}, "machine": "m", "root": "/lab", "datasets": {}}
-    notices = preflight({"matrix": plan.matrix.model_dump_json()}, "h", {"h": survey})["notices"]
+    notices = preflight(opened(plan), "h", {"h": lab_facts_for(somaxconn=8192)}).warnings
     assert any("598,016 statements, need about 6.1 GiB" in notice for notice in notices) == is_warned
 
 

@@ -11,13 +11,12 @@ import pytest
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.plain_errors import plain
-from benchlab.host import clients
-from benchlab.host.lab import Lab as Root
+from benchlab.host.runner.serving import _find_client
 from benchlab.plan.load import load_plan
-from benchlab.study.servers import how_to_connect
+from benchlab.study.servers import first_variant
 from tests.support.held_hosts import FORMAT_1
 from tests.support.lab import COMMAND, MYSQL, Lab, benchlab, wait_until, write_matrix
-from tests.support.plans import host_for, plan_for
+from tests.support.plans import host_for, opened, plan_for
 
 RAW = re.compile(
     r"Errno|Traceback|pydantic|\[type=|(Input|String|Value) should|unable to parse|valid (int|str)"
@@ -103,11 +102,10 @@ def test_check_on_a_fresh_host_changes_nothing_and_says_so(tmp_path, command):
 def test_up_names_only_a_client_that_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "path"))
     plan = plan_for()
-    study = {"matrix": plan.matrix.model_dump_json(), "lease": {"id": "up"}}
 
     def advice():
-        client = clients.find(Root(str(tmp_path)), str(tmp_path))["client"]
-        return how_to_connect(study, vars(host_for(plan)), client)["advice"]
+        client = _find_client(str(tmp_path))
+        return first_variant(opened(plan), host_for(plan), client).returned.advice
 
     def install(name, status):
         (tmp_path / name).parent.mkdir(exist_ok=True)

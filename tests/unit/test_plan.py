@@ -15,7 +15,7 @@ from benchlab.study.growth import side_effects
 from benchlab.study.opening import shortfall
 from benchlab.study.preflight import preflight
 from tests.support.lab import MARIADB, MYSQL, benchlab
-from tests.support.plans import FACTS, plan_for
+from tests.support.plans import lab_facts_for, opened, plan_for
 
 THREE = {"allocator": ["glibc", "jemalloc", "tcmalloc"], "threads": [1, 8]}
 
@@ -238,11 +238,7 @@ def test_smoke_keeps_every_build_allocator_option_and_workload(file):
 
 
 def check_hosts(plan, **facts):
-    surveys = {
-        name: {"root": "/lab", "machine": name, "facts": FACTS | own, "datasets": {}}
-        for name, own in facts.items()
-    }
-    return preflight({"matrix": plan.matrix.model_dump_json()}, "a", surveys)
+    return preflight(opened(plan), "a", {name: lab_facts_for(name, **own) for name, own in facts.items()})
 
 
 @pytest.mark.parametrize(
@@ -263,7 +259,7 @@ def check_hosts(plan, **facts):
     ],
 )
 def test_preflight_refuses_with_the_figures(keys, hosts, said):
-    assert check_hosts(plan_for(), a={}, b={"cores": 48})["hosts"] == ["a", "b"]
+    assert check_hosts(plan_for(), a={}, b={"cores": 48}).returned.hosts == ["a", "b"]
     with pytest.raises(LabError, match=said):
         check_hosts(plan_for(**keys), **hosts)
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -13,17 +13,16 @@ from benchlab.core.errors import BadInputError
 from benchlab.host import lock
 from benchlab.host.generator import Client, Script
 from benchlab.host.lab import HostError, Lab
-from benchlab.host.questions import Questions
+from benchlab.host.questions import Answers, Questions
 from benchlab.host.runner import probes, scripts
 from benchlab.plan import meaning, workloads
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.load import load_plan
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
-from benchlab.study.opening import plan_of
 from benchlab.study.probes import conclude, loads_its_own_schema
 from tests.support.lab import MYSQL, write_matrix
-from tests.support.plans import host_for
+from tests.support.plans import host_for, lab_facts_for, opened
 
 
 def load(folder, files, **workload):
@@ -139,12 +138,11 @@ def test_a_begun_study_stays_on_the_tables_that_it_began_on(tmp_path, began_with
         job["cells"][0]["meaning"] = {"workloads.w.prepare": "True"} if began_with else {}
         file.write_text(json.dumps(job))
     plan = load(tmp_path, {"w.lua": ""}, script="w.lua")
-    lock = {"id": ResultsFolder(results).study()["id"]}
-    study = {"matrix": plan.matrix.model_dump_json(), "folder": str(results), "lease": lock}
-    host = {**asdict(host_for(plan)), "name": "localhost"}
-    host["sysbench"] |= {"has_thread_init_timeout": False, "has_small_lua_heap": False}
-    answers = {"scripts": {"w": asdict(scripts.Description([], not began_with, False, False))}}
-    concluded = conclude(study, host, {"datasets": {}, "facts": host["facts"]}, answers)
-    assert plan_of(concluded["study"]).matrix.workloads["w"].prepare == began_with
+    study = opened(plan, results, ResultsFolder(results).study()["id"])
+    host = replace(host_for(plan), name="localhost")
+    host.sysbench.update(has_thread_init_timeout=False, has_small_lua_heap=False)
+    answers = Answers({"w": scripts.Description([], not began_with, False, False)}, {})
+    concluded = conclude(study, host, lab_facts_for(), answers, {}).returned
+    assert concluded.study.plan.matrix.workloads["w"].prepare == began_with
     kept = read_study(results).facts["localhost"].get("cautions", [])
     assert any("began without it" in warning for warning in kept) == (not began_with)

@@ -1,19 +1,48 @@
 ---
 argument_specs:
-  enrol:
-    short_description: Fetch what an interrupted run left, and record the host in the results folder.
+  preflight:
+    short_description: Read the matrix, and refuse a host that cannot hold it
+    description:
+      - Changes nothing on the host. Sets lab_host_study, and the variables of mysql_build, allocator and sysbench.
+      - It compares the hosts with each other, so its play needs the linear strategy.
+    options:
+      benchmark_matrix: {type: str, description: A matrix file or the name of a shipped one. Defaults to `matrix`.}
+      benchmark_matrix_set: {type: list, elements: str, description: KEY=YAML overrides. Defaults to `matrix_set`.}
+      benchmark_matrix_json: {type: str, default: "", description: "A matrix that has been read already, instead of a file."}
+      benchmark_results_dir: {type: str, description: The results folder. Defaults to `results_dir`.}
+      benchmark_smoke: {type: bool, description: Shrink the matrix. Defaults to `smoke`.}
+      benchmark_purpose: {type: str, choices: [run, provision, up], default: run, description: What the host is locked for.}
+  register:
+    short_description: Fetch what an interrupted run left, and register the host in the results folder
     options: &options
       benchmark_retry_failed:
         type: bool
         description: Measure again what is neither ok nor skipped. Defaults to `retry_failed`.
-  main:
-    short_description: Measure what the results folder lacks, fetching each start as it ends.
+      benchlab_port: &port {type: int, default: 13306, description: The loopback port of the study's server.}
+  enrol:
+    short_description: The earlier name of the entry point register
     options: *options
+  load:
+    short_description: Check the study's scripts and server options, and load each data set that the host lacks
+    options:
+      benchmark_data_required:
+        type: bool
+        default: true
+        description: Whether a failed load fails the host. If not, only the variants that need that data fail.
+      benchlab_port: *port
+  main:
+    short_description: Measure what the results folder lacks, fetching each start as it ends
+    description: Needs the entry points preflight, register and load first. The playbook benchlab.mysql.site runs them all.
+    options: *options
+  up:
+    short_description: Leave the matrix's first variant running, and read it back
+    options:
+      benchlab_port: *port
   pending:
-    short_description: Fetch every study's pending results, into its own folder or else a new one.
+    short_description: Fetch every study's pending results, into its own folder or else a new one
     options:
       benchmark_results_dir:
         type: str
         description: A results folder to try first. Defaults to `results_dir`.
   close:
-    short_description: Write the report, and fail unless every measurement is ok or skipped.
+    short_description: Write the report, and fail unless every measurement is ok or skipped

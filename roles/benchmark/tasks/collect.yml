@@ -19,8 +19,8 @@
 
 - name: File the results
   when: benchmark_packed.archive is not none
-  benchlab.mysql.benchlab_study:
-    do: file
-    study: "{{ lab_host_study }}"
+  benchlab.mysql.study_results:
+    state: filed
+    folder: "{{ lab_host_study.folder }}"
     host: "{{ inventory_hostname }}"
     archive: "{{ benchmark_fetched.dest }}"

@@ -7,11 +7,11 @@
 
 - name: Keep the host's warnings with the results
   when: benchmark_enrolled.rounds | length > 0
-  benchlab.mysql.benchlab_study:
-    do: keep_warnings
+  benchlab.mysql.study_host:
+    state: warned
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"
-    warnings: "{{ host_tuning_quiet.warnings + host_tuning_result.warnings + lab_host_preflight.notices }}"
+    warnings: "{{ host_tuning_quiet.warnings + host_tuning_result.warnings + lab_host_preflight.warning_messages }}"
 
 # A loop cannot be ended early, so each round works out on entry what it has left to do.
 - name: Run each round

@@ -1,7 +1,7 @@
 ---
 - name: Find the results folder of the pending results
-  benchlab.mysql.benchlab_study:
-    do: destination
+  benchlab.mysql.study:
+    state: located
     pending: "{{ benchmark_study }}"
     host: "{{ inventory_hostname }}"
     facts: "{{ lab_host_survey.facts }}"
@@ -19,8 +19,8 @@
   register: benchmark_fetched
 
 - name: File the pending results
-  benchlab.mysql.benchlab_study:
-    do: file_pending
+  benchlab.mysql.study_results:
+    state: rescued
     folder: "{{ benchmark_home.folder }}"
     host: "{{ benchmark_home.host }}"
     archive: "{{ benchmark_fetched.dest }}"

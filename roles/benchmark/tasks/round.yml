@@ -1,7 +1,6 @@
 ---
 - name: Find the round's remaining starts
-  benchlab.mysql.benchlab_study:
-    do: round
+  benchlab.mysql.study_round_info:
     study: "{{ lab_host_study }}"
     host: "{{ inventory_hostname }}"
     hosts: "{{ lab_host_preflight.hosts }}"

@@ -2,8 +2,7 @@
 # Each module on the host costs over half a second. So the runner also writes my.cnf, which would take the
 # template module two, and drops the results that the start before it left.
 - name: Plan the start
-  benchlab.mysql.benchlab_study:
-    do: job
+  benchlab.mysql.study_start_info:
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"
     start: "{{ benchmark_start }}"
@@ -20,7 +19,7 @@
   benchlab.mysql.benchmark_start:
     root: "{{ lab_host_survey.root }}"
     job: "{{ benchmark_planned.job }}"
-    my_cnfs: ["{{ lookup('ansible.builtin.template', role_path ~ '/../../templates/my.cnf.j2') }}"]
+    my_cnfs: ["{{ __benchmark_my_cnf }}"]
   vars:
     mysql_server_config: "{{ benchmark_planned }}"  # noqa: var-naming[no-role-prefix]
   register: benchmark_packed

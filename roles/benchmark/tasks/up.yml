@@ -1,37 +1,34 @@
 ---
 - name: Plan the first variant
-  benchlab.mysql.benchlab_study:
-    do: first_variant
+  benchlab.mysql.study_server_info:
     study: "{{ lab_host_study }}"
     host: "{{ lab_host_description }}"
-    check_mode: "{{ ansible_check_mode }}"
   register: benchmark_first
 
 - name: Reserve huge pages
-  when: benchmark_first.job is not none
+  when: benchmark_first.server is not none
   ansible.builtin.import_role:
     name: benchlab.mysql.mysql_server
     tasks_from: huge_pages
   vars:
-    mysql_server_config: "{{ benchmark_first }}"
+    mysql_server_config: "{{ benchmark_first.server }}"
 
 - name: Start the server and read it back
-  when: benchmark_first.job is not none
+  when: benchmark_first.server is not none
   benchlab.mysql.benchmark_start:
     root: "{{ lab_host_survey.root }}"
-    job: "{{ benchmark_first.job }}"
-    my_cnfs: ["{{ lookup('ansible.builtin.template', role_path ~ '/../../templates/my.cnf.j2') }}"]
+    job: "{{ benchmark_first.server.job }}"
+    my_cnfs: ["{{ __benchmark_my_cnf }}"]
     state: running
   vars:
-    mysql_server_config: "{{ benchmark_first }}"  # noqa: var-naming[no-role-prefix]
+    mysql_server_config: "{{ benchmark_first.server }}"  # noqa: var-naming[no-role-prefix]
   register: mysql_server_started  # noqa: var-naming[no-role-prefix]
 
 - name: Say how to connect
   when: not ansible_check_mode
   block:
     - name: Work out the commands that connect
-      benchlab.mysql.benchlab_study:
-        do: how_to_connect
+      benchlab.mysql.study_server_info:
         study: "{{ lab_host_study }}"
         host: "{{ lab_host_description }}"
         client: "{{ mysql_server_started.client }}"

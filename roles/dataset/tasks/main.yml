@@ -1,21 +1,13 @@
 ---
-- name: Check the scripts and the server options
-  when: not ansible_check_mode
-  ansible.builtin.import_tasks: probe.yml
-
-- name: Find the data sets that are missing
-  benchlab.mysql.benchlab_study:
-    do: loads
-    study: "{{ lab_host_study }}"
-    host: "{{ lab_host_description }}"
-    present: "{{ lab_host_survey.datasets }}"
-    check_mode: "{{ ansible_check_mode }}"
-  register: dataset_missing
-
-- name: Load each data set
-  ansible.builtin.include_tasks: load.yml
-  loop: "{{ range(dataset_missing.loads | length) | list }}"
-  loop_control:
-    loop_var: dataset_index
+# Earlier releases used the role in this way, after the preflight of a study.
+- name: Load the data sets of the study
+  when: dataset_state == 'present' and not dataset_build and lab_host_study is defined
+  ansible.builtin.include_role:
+    name: benchlab.mysql.benchmark
+    tasks_from: load
   vars:
-    dataset_load: "{{ dataset_missing.loads[dataset_index] }}"
+    benchmark_data_required: "{{ dataset_required }}"
+
+- name: Manage the data set
+  when: dataset_state != 'present' or dataset_build is truthy or lab_host_study is undefined
+  ansible.builtin.include_tasks: locked.yml

@@ -15,13 +15,5 @@ lab_host_state: present
 # The lock to take, such as {id: upgrade, description: Ann's kernel upgrade}. Empty takes none.
 lab_host_lock: "{{ lab_host_study.lease | default({}) }}"
 
-# The short names are what users give with -e.
-lab_host_matrix: "{{ matrix | default('') }}"
-lab_host_matrix_set: "{{ matrix_set | default([]) }}"
-lab_host_results_dir: "{{ results_dir | default('') }}"
-lab_host_smoke: "{{ smoke | default(false) }}"
-
-lab_host_purpose: run
-
 # The entry point `release` acts only if the lock has this id. Empty means any lock.
 lab_host_only_lease: ""

@@ -23,7 +23,7 @@ argument_specs:
         description: Whether to go on while a study under another root is using the host.
       benchlab_port: {type: int, default: 13306, description: The loopback port of a study's server.}
   preflight:
-    short_description: Read the matrix, and refuse a host that cannot hold it. Changes nothing on the host.
+    short_description: The earlier name of the entry point preflight of the role benchmark
     options:
       lab_host_matrix: {type: str, description: A matrix file or the name of a shipped one. Defaults to `matrix`.}
       lab_host_matrix_set: {type: list, elements: str, description: KEY=YAML overrides. Defaults to `matrix_set`.}

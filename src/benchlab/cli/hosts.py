@@ -5,18 +5,24 @@ from typing import Annotated
 
 import typer
 
-from benchlab.cli.interrupts import INTERRUPTED, stop_after_interrupt, this_command
 from benchlab.cli.progress import Display
-from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
+from benchlab.cli.shared import (
+    INTERRUPTED,
+    NOTHING_CHANGED,
+    InventoryOption,
+    MatrixArgument,
+    SetOption,
+    SmokeOption,
+    err,
+    out,
+    this_command,
+)
 from benchlab.cli.status import describe_activity
-from benchlab.host.lock import HostLock
 from benchlab.plan.load import find_matrix, load_plan
 from benchlab.study.playbook import Ansible
 
-NOTHING_CHANGED = "Nothing was changed."
 
-
-def matrix_variables(matrix: str, assignments: list[str] | None, smoke: bool) -> dict[str, object]:
+def _matrix_variables(matrix: str, assignments: list[str] | None, smoke: bool) -> dict[str, object]:
     return {"matrix": str(find_matrix(matrix).absolute()), "matrix_set": assignments or [], "smoke": smoke}
 
 
@@ -28,7 +34,7 @@ def _play(ansible: Ansible, playbook: str, variables: dict[str, object], done: s
         if playbook not in ("provision", "up"):
             err.print(f"Interrupted, perhaps half-way. To finish, run the same command:\n  {this_command()}")
         # These hold the host under their own names.
-        elif stop_after_interrupt(ansible, "stop", {"lab_host_only_lease": playbook}):
+        elif ansible.stop_after_interrupt("stop", {"lab_host_only_lease": playbook}, display.show):
             err.print(f"Interrupted. What was finished is kept. To go on, run:\n  {this_command()}")
         raise typer.Exit(INTERRUPTED) from None
     if not succeeded:
@@ -46,7 +52,7 @@ def provision(
 ) -> None:
     """Install what a matrix needs, and load its data."""
     plan = load_plan(matrix, assignments or [], smoke)
-    variables = matrix_variables(matrix, assignments, smoke)
+    variables = _matrix_variables(matrix, assignments, smoke)
     _play(Ansible(inventory or [], context.obj), "provision", variables, f"Ready to run {plan.matrix.name}.")
 
 
@@ -61,7 +67,7 @@ def up(
     # Choosing one variant with --set may leave the baseline out, and nothing is compared here.
     assignments = [*(assignments or []), "baseline={}"]
     load_plan(matrix, assignments, smoke)
-    _play(Ansible(inventory or [], context.obj), "up", matrix_variables(matrix, assignments, smoke))
+    _play(Ansible(inventory or [], context.obj), "up", _matrix_variables(matrix, assignments, smoke))
 
 
 def stop(context: typer.Context, inventory: InventoryOption = None) -> None:
@@ -88,7 +94,7 @@ def _may_end_studies(ansible: Ansible) -> bool:
     in_use = {
         host: activity
         for host, activity in display.activity.items()
-        if activity["lock"] and HostLock(**activity["lock"]).is_study
+        if activity.lock and activity.lock.is_study
     }
     if all_answered and not (display.acted and in_use):
         return True

@@ -1,22 +1,27 @@
 """benchlab run"""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchlab.cli.hosts import NOTHING_CHANGED, matrix_variables
-from benchlab.cli.interrupts import INTERRUPTED, stop_after_interrupt, this_command
 from benchlab.cli.progress import Display
-from benchlab.cli.shared import InventoryOption, MatrixArgument, SetOption, SmokeOption, err, out
-from benchlab.plan.variants import Plan
-from benchlab.results import owner
+from benchlab.cli.shared import (
+    INTERRUPTED,
+    NOTHING_CHANGED,
+    InventoryOption,
+    MatrixArgument,
+    SetOption,
+    SmokeOption,
+    err,
+    out,
+    this_command,
+)
 from benchlab.results.folder import ResultsFolder
-from benchlab.results.reader import read_study
-from benchlab.study.growth import refuse_changed_meaning
-from benchlab.study.holders import Holder
-from benchlab.study.opening import load_study, shortfall
-from benchlab.study.playbook import Ansible
+from benchlab.results.model import Study
+from benchlab.study.opening import load_study
+from benchlab.study.run import StudyRun, run_study
 
 
 def run(
@@ -34,56 +39,38 @@ def run(
 ) -> None:
     """Provision, measure what the results folder lacks, and print the summary."""
     plan, folder = load_study(matrix, assignments or [], smoke, results)
-    ansible = Ansible(inventory or [], context.obj)
-    refuse_changed_meaning(plan, folder)
-    owner.refuse_if_owned(folder)
-    variables = matrix_variables(matrix, assignments, smoke)
-    variables |= {"results_dir": str(folder.path), "retry_failed": retry_failed}
-    display = Display()
     try:
-        hosts_succeeded = display.play(ansible, "site", variables)
+        with closing(Display()) as display:
+            done = run_study(
+                plan.matrix,
+                folder.path,
+                inventories=inventory or [],
+                ansible_arguments=context.obj,
+                retry_failed=retry_failed,
+                listener=display.show,
+            )
     except KeyboardInterrupt:
-        _stop(ansible, plan, folder)
+        err.print("Interrupted. Finished measurements are kept. To resume, run the same command:")
+        err.print(f"  {this_command()}")
         raise typer.Exit(INTERRUPTED) from None
-    if hosts_succeeded and not display.acted:
+    if not done.playbook.failure and not done.playbook.acted:
         out.print(NOTHING_CHANGED)
-    if not folder.study_file.exists():
-        raise typer.Exit(0 if hosts_succeeded else 1)
-    owner.give_up(folder)
-    all_is_well = _summarise(plan, folder, ansible.hosts, hosts_succeeded)
-    raise typer.Exit(0 if all_is_well and hosts_succeeded else 1)
+    if done.study and done.study.measurements:
+        _summarise(done, done.study, folder)
+    raise typer.Exit(1 if done.failure else 0)
 
 
-def _stop(ansible: Ansible, plan: Plan, folder: ResultsFolder) -> None:
-    if folder.study_file.exists():
-        owner.give_up(folder)
-        variables = {
-            "study_id": folder.study()["id"],
-            "results_dir": str(folder.path),
-            "study_description": str(Holder.here(plan.matrix.name, folder)),
-        }
-        stop_after_interrupt(ansible, "interrupt", variables)
-    err.print(
-        f"Interrupted. Finished measurements are kept. To resume, run the same command:\n  {this_command()}"
-    )
-
-
-def _summarise(plan: Plan, folder: ResultsFolder, hosts: list[str], hosts_succeeded: bool) -> bool:
+def _summarise(done: StudyRun, study: Study, folder: ResultsFolder) -> None:
     # Plotly and SciPy take a second to import, which other commands should not pay.
     from benchlab.report.html import write_report
     from benchlab.report.summary import print_summary
 
-    study = read_study(folder.path)
-    if not study.measurements:
-        return False
     out.print()
     print_summary(study, out)
-    if not hosts_succeeded:
+    if done.playbook.failure:
         # The playbook may not have got as far as the report.
         write_report(study, folder.report_file)
         err.print("The study is not finished. The same command resumes it.")
     out.print(f"\nResults: {folder.path}\nReport:  {folder.report_file}")
-    problem = shortfall(plan, study, hosts)
-    if problem:
-        err.print(f"error: {problem}", style="red")
-    return not problem
+    if done.shortfall:
+        err.print(f"error: {done.shortfall}", style="red")

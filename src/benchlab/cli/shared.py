@@ -1,5 +1,7 @@
 """What the commands have in common."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,9 @@ import typer
 from rich.console import Console
 
 from benchlab.core.plain_errors import plain
+
+INTERRUPTED = 130
+NOTHING_CHANGED = "Nothing was changed."
 
 # Markup is off: names from a matrix or a log are text.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -31,3 +36,7 @@ def warn(text: str) -> None:
 
 def complain(error: object) -> None:
     err.print(f"error: {plain(error)}", style="red")
+
+
+def this_command() -> str:
+    return shlex.join(["benchlab", *sys.argv[1:]])

@@ -8,7 +8,7 @@ from benchlab.cli.progress import Display
 from benchlab.cli.shared import FolderArgument, InventoryOption, out, warn
 from benchlab.core.plain_errors import plain
 from benchlab.core.units import rough_time
-from benchlab.host.lab import Json
+from benchlab.host.lab_facts import Activity
 from benchlab.plan.variants import Plan
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
@@ -62,15 +62,14 @@ def _print_left(plan: Plan, study: Study) -> None:
     out.print(left)
 
 
-def describe_activity(activity: Json) -> str:
-    lock, now = activity["lock"], activity["under_way"]
-    parts = [f"held by {lock['description']}" if lock else "free"]
+def describe_activity(activity: Activity) -> str:
+    lock, now = activity.lock, activity.under_way
+    parts = [f"held by {lock.description}" if lock else "free"]
     if now:
-        cell = f"{now['workload']} on {now['threads']} threads"
+        cell = f"{now.workload} on {now.threads} threads"
         parts.append(
-            f"under way: {now['title']}, {cell} for {rough_time(now['seconds'])}, "
-            f"{now['cells_left']} cells to go"
+            f"under way: {now.title}, {cell} for {rough_time(now.seconds)}, {now.cells_left} cells to go"
         )
-    if activity["pending_measurements"]:
-        parts.append(f"{activity['pending_measurements']} measurements not yet fetched")
+    if activity.pending_measurements:
+        parts.append(f"{activity.pending_measurements} measurements not yet fetched")
     return "; ".join(parts)

@@ -3,50 +3,17 @@
 import inspect
 import json
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
-from pydantic import GetPydanticSchema, ValidationError, validate_call
-from pydantic_core.core_schema import no_info_plain_validator_function
+from pydantic import ValidationError, validate_call
 
-from benchlab.core import records
 from benchlab.core.errors import LabError
 from benchlab.core.outcome import Outcome
 from benchlab.core.plain_errors import plain
-from benchlab.host.lab import HostError, Json
+from benchlab.host.lab import HostError
 from benchlab.matrix.wording import first_mistake
-
-# An argument that another of the lab's plugins returned. pydantic cannot read the host's TypedDicts.
-Parsed = Annotated[
-    records.Record,
-    GetPydanticSchema(lambda kind, _: no_info_plain_validator_function(partial(records.parse, kind))),
-]
-
-
-class ControlAction(ActionBase):  # type: ignore[misc]
-    """Calls `steps[do](**the task's other arguments)`, and shows its `notices` as warnings.
-
-    Ansible never evaluates text that an action returns, so `{{ }}` in a matrix stays text.
-    """
-
-    steps: ClassVar[Mapping[str, Callable[..., Json]]]
-    _requires_connection = False
-
-    def run(self, tmp: None = None, task_vars: Json | None = None) -> Json:
-        super().run(tmp, task_vars)
-        # The round trip strips Ansible's tagged subclasses of str, list and dict.
-        arguments: dict[str, Any] = json.loads(json.dumps(self._task.args))
-        try:
-            result: Json = {"changed": False, **self.steps[arguments.pop("do")](**arguments)}
-        except (LabError, HostError, OSError) as error:
-            return {"failed": True, "msg": plain(error)}
-        except ValidationError as error:
-            return {"failed": True, "msg": first_mistake(error)}
-        for notice in result.get("notices", ()):
-            Display().warning(plain(notice))
-        return result
 
 
 class Action(ActionBase):  # type: ignore[misc]

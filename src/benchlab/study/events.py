@@ -1,65 +1,120 @@
-"""An Ansible callback that tells the benchlab command what is happening, one JSON line at a time."""
+"""What a listener is told while a playbook runs."""
 
 import json
-import os
-import signal
-import sys
-import threading
-from typing import Any
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import get_args
 
-from ansible import context
-from ansible.plugins.callback import CallbackBase
-
-from benchlab.study.playbook import EVENT_MARK, LIFELINE
-
-_FORWARDED = ("starting", "measured", "activity")
+from benchlab.core.records import parse
+from benchlab.host.lab_facts import Activity
 
 
-def _end_with_parent(lifeline: int) -> None:
-    """If the command is killed, the playbook must not go on unseen."""
-    os.read(lifeline, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+@dataclass(frozen=True)
+class Began:
+    """A playbook is about to run."""
+
+    hosts: list[str]
 
 
-def _cause(result: dict[str, Any]) -> str:
-    failed = next(
-        (item for item in result.get("results", []) if isinstance(item, dict) and item.get("failed")), result
-    )
-    parts = (str(failed.get(key) or "").strip()[-2000:] for key in ("msg", "stderr", "module_stderr"))
-    return "\n".join(dict.fromkeys(filter(None, parts))) or "no cause was given"
+@dataclass(frozen=True)
+class Step:
+    host: str
+    name: str
+    is_check: bool
 
 
-class Events(CallbackBase):  # type: ignore[misc]
-    CALLBACK_VERSION = 2.0
-    CALLBACK_TYPE = "notification"
-    CALLBACK_NAME = "benchlab.mysql.events"
-    CALLBACK_NEEDS_ENABLED = True
+@dataclass(frozen=True)
+class Changed:
+    host: str
+    step: str
 
-    def _emit(self, kind: str, host: Any, **content: Any) -> None:
-        event = json.dumps({"kind": kind, "host": host.get_name(), **content})
-        print(f"\n{os.environ[EVENT_MARK]}{event}", file=sys.stdout, flush=True)
 
-    def v2_playbook_on_start(self, playbook: Any) -> None:
-        threading.Thread(target=_end_with_parent, args=(int(os.environ[LIFELINE]),), daemon=True).start()
+@dataclass(frozen=True)
+class Progress:
+    """The times are estimates. What is left includes this start."""
 
-    def v2_runner_on_start(self, host: Any, task: Any) -> None:
-        is_plumbing = task.action == "ansible.builtin.validate_argument_spec"
-        self._emit("step", host, step="" if is_plumbing else task.name, is_check=context.CLIARGS["check"])
+    seconds: float
+    seconds_left: float
+    starts_left: int
 
-    def v2_runner_on_ok(self, result: Any) -> None:
-        for kind in _FORWARDED:
-            if kind in result.result:
-                self._emit(kind, result.host, content=result.result[kind])
-        if result.task.action == "ansible.builtin.debug":
-            self._emit("message", result.host, content=result.result["msg"])
-        elif result.result.get("changed"):
-            self._emit("changed", result.host, step=result.task.name)
 
-    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
-        if result.result.get("is_outcome"):
-            self._emit("outcome", result.host)
-        elif not ignore_errors:
-            self._emit("failed", result.host, step=result.task.name, content=_cause(result.result))
+@dataclass(frozen=True)
+class Starting:
+    host: str
+    title: str
+    progress: Progress
 
-    def v2_runner_on_unreachable(self, result: Any) -> None:
-        self.v2_runner_on_failed(result)
+
+@dataclass(frozen=True)
+class Measured:
+    host: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Message:
+    host: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Answered:
+    host: str
+    activity: Activity
+
+
+@dataclass(frozen=True)
+class Failed:
+    host: str
+    step: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class FellShort:
+    """The playbook fails only because measurements failed or are missing."""
+
+
+@dataclass(frozen=True)
+class Warned:
+    text: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    """A playbook has ended."""
+
+    failure: str | None  # of a host, or of Ansible itself
+    failed_steps: list[Failed]
+    acted: bool  # False under --check, and for --list-hosts and its like
+    log: Path
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """After Ctrl-C, the playbook that frees the hosts is about to run."""
+
+
+@dataclass(frozen=True)
+class NotStopped:
+    """That playbook failed, or a second Ctrl-C ended it."""
+
+    was_interrupted: bool
+    command: str  # frees the hosts later
+
+
+FromCallback = Step | Changed | Starting | Measured | Message | Answered | Failed | FellShort
+Event = FromCallback | Began | Warned | Ended | Stopping | NotStopped
+Listener = Callable[[Event], None]
+
+_KINDS: dict[str, type[FromCallback]] = {kind.__name__: kind for kind in get_args(FromCallback)}
+
+
+def to_line(event: FromCallback) -> str:
+    return json.dumps([type(event).__name__, asdict(event)])
+
+
+def from_line(line: str) -> FromCallback:
+    kind, fields = json.loads(line)
+    return parse(_KINDS[kind], fields)

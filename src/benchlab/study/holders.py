@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from benchlab.core.errors import LabError
-from benchlab.host.lab import Json
+from benchlab.host.lock import HostLock
 from benchlab.host.neighbours import machine
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
@@ -30,23 +30,22 @@ class Holder:
         return cls(name, socket.gethostname(), folder.path.resolve())
 
     @classmethod
-    def of(cls, lease: Json) -> Self | None:
-        found = _DESCRIPTION.fullmatch(lease.get("description", ""))
+    def of(cls, lock: HostLock) -> Self | None:
+        found = _DESCRIPTION.fullmatch(lock.description)
         return cls(ast.literal_eval(found[1]), found[2], Path(found[3])) if found else None
 
     def __str__(self) -> str:
         return f"the study {self.name!r} ({self.control_node}:{self.folder})"
 
 
-def ended_run(lease: Json) -> Json:
-    """For a lock that this study took from another folder. Only a run on this machine can be looked at."""
-    holder = Holder.of(lease)
-    if (
-        not holder
-        or holder.control_node != socket.gethostname()
-        or lease.get("machine") not in (None, machine())
-    ):
-        return {"ended": None}
+def ended_run(lock: HostLock) -> str | None:
+    """The description of a lock that this study took from another folder, if that run is known to be over.
+
+    Only a run on this machine can be looked at.
+    """
+    holder = Holder.of(lock)
+    if not holder or holder.control_node != socket.gethostname() or lock.machine not in (None, machine()):
+        return None
     running = owner.owner(ResultsFolder(holder.folder))
     # A link at the old place leads to this very run, whose tasks are children of ansible-playbook.
     if running and running["pid"] != os.getppid():
@@ -54,4 +53,4 @@ def ended_run(lease: Json) -> Json:
             f"the host is in use by {holder}, a copy of this results folder that is being measured now "
             f"(process {running['pid']}). Let that finish, or free the host with `benchlab stop`"
         )
-    return {"ended": lease["description"]}
+    return lock.description

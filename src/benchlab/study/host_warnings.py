@@ -4,23 +4,24 @@ import re
 from collections.abc import Iterable
 
 from benchlab.core.json_files import read_json
-from benchlab.host.lab import Json
-from benchlab.study.opening import folder_of
+from benchlab.core.outcome import Outcome
+from benchlab.study.opening import OpenStudy
+from benchlab.study.parsed import Parsed
 
 # Not a part of a name, such as md0 or an address.
 _FIGURE = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?(?![\w-]|\.\d)")
 
 
-def keep_warnings(study: Json, host: str, warnings: list[str]) -> Json:
-    """Call once the host is recorded, and only when it is about to measure."""
-    folder = folder_of(study)
+def keep_warnings(study: Parsed[OpenStudy], host: str, warnings: list[str]) -> Outcome[None]:
+    """Call once the host is registered, and only when it is about to measure."""
+    folder = study.results
     file = folder.host(host) / "facts.json"
     with folder.locked():
         facts = read_json(file)
         kept = facts.get("cautions", [])
         new = [f"{host}: {warning}" for warning in warnings if warning not in kept]
         folder.store(file, {**facts, "cautions": _merged(kept, new)})
-    return {}
+    return Outcome(None)
 
 
 def _merged(kept: list[str], new: Iterable[str]) -> list[str]:

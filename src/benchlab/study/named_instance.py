@@ -15,7 +15,7 @@ from benchlab.matrix.mistakes import unknown
 from benchlab.matrix.software import Allocator, Build
 from benchlab.plan.named_instance import named_instance, read_cpus, read_options
 from benchlab.plan.variants import merge_options
-from benchlab.study.action import Parsed
+from benchlab.study.parsed import Parsed
 
 
 @dataclass(frozen=True)

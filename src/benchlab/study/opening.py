@@ -2,25 +2,70 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.names import slug
-from benchlab.host.lab import Json
+from benchlab.core.outcome import Outcome
+from benchlab.host.lock import HostLock
 from benchlab.host.neighbours import machine
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import shipped
-from benchlab.plan.host import Host
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan, cell_key
 from benchlab.plan.warnings import warnings
 from benchlab.results import owner
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Status, Study
-from benchlab.results.reader import read_study
 from benchlab.stats.schedule import starts_left
 from benchlab.study.growth import refuse_changed_meaning, side_effects
 from benchlab.study.holders import Holder
+
+
+@dataclass(frozen=True)
+class OpenStudy:
+    """What the tasks pass on as `lab_host_study`. The fields keep their released names."""
+
+    matrix: str  # as JSON
+    folder: str
+    lease: HostLock
+    builds: list[str]
+    allocators: list[str]
+    profile: bool
+    build_entries: dict[str, object]  # for the role mysql_build
+    allocator_entries: dict[str, object]  # for the role allocator
+
+    @classmethod
+    def of(cls, plan: Plan, folder: Path, lock: HostLock) -> "OpenStudy":
+        matrix, allocators = plan.matrix, plan.used("allocator")
+        return cls(
+            matrix=matrix.model_dump_json(),
+            folder=str(folder),
+            lease=lock,
+            builds=plan.builds,
+            allocators=allocators,
+            profile=matrix.profile,
+            build_entries={name: matrix.builds[name].model_dump(mode="json") for name in plan.builds},
+            allocator_entries={name: matrix.allocator(name).model_dump(mode="json") for name in allocators},
+        )
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(Matrix.model_validate_json(self.matrix))
+
+    @property
+    def results(self) -> ResultsFolder:
+        return ResultsFolder(Path(self.folder))
+
+
+@dataclass(frozen=True)
+class Closed:
+    failed: bool
+    fell_short: bool  # tells this failure from a host's
+    msg: str
 
 
 def results_folder(plan: Plan, given: str | Path | None) -> ResultsFolder:
@@ -38,51 +83,47 @@ def load_study(
 
 
 def open_study(
-    purpose: str, matrix: str, overrides: list[str], smoke: bool, results_dir: str, check_mode: bool
-) -> Json:
+    matrix: str = "",
+    overrides: Sequence[str] = (),
+    smoke: bool = False,
+    matrix_json: str = "",
+    results_dir: str = "",
+    purpose: Literal["run", "provision", "up"] = "run",
+    check_mode: bool = False,
+) -> Outcome[OpenStudy]:
     """Reads the matrix once; every later step works from what this returns."""
-    if not matrix:
+    if not matrix and not matrix_json:
         raise BadInputError("name a matrix file: -e matrix=FILE")
-    if purpose == "run":
-        plan, folder = load_study(matrix, overrides, smoke, results_dir)
+    if matrix_json:
+        plan = Plan(Matrix.model_validate_json(matrix_json))
+    elif purpose == "run":
+        plan, _ = load_study(matrix, overrides, smoke, results_dir)
     else:
         plan = load_plan(matrix, overrides, smoke)
-        folder = results_folder(plan, results_dir)
-    name = plan.matrix.name
-    lease = {
-        "id": purpose,
-        "description": f"`benchlab {purpose}` of {name!r}",
-        "gives_way": purpose == "provision",
-    }
-    notices = warnings(plan)
+    folder, name, found = results_folder(plan, results_dir), plan.matrix.name, warnings(plan)
+    lock = HostLock(purpose, f"`benchlab {purpose}` of {name!r}", gives_way=purpose == "provision")
     if purpose == "run" and not check_mode:
-        folder.create(name)
-        with folder.locked():
-            owner.refuse_if_owned(folder, by_other_than=os.getppid())
-            refuse_changed_meaning(plan, folder)
-            # Each task runs in a child of ansible-playbook.
-            owner.take(folder, name, os.getppid())
-            if (stored := folder.matrix()) and folder.hosts():
-                notices += side_effects(Plan(stored), plan)
-                if stored.name != name:
-                    notices.append(f"the finished study {stored.name!r} in {folder.path} goes on as {name!r}")
-            _store_matrix(plan, folder)
+        found += _take_folder(plan, folder)
     if purpose == "run" and folder.study_file.exists():
-        description = str(Holder.here(name, folder))
-        lease |= {"id": folder.study()["id"], "description": description, "machine": machine()}
-    return {
-        "matrix": plan.matrix.model_dump_json(),
-        "builds": plan.builds,
-        "allocators": plan.used("allocator"),
-        "build_entries": {name: plan.matrix.builds[name].model_dump(mode="json") for name in plan.builds},
-        "allocator_entries": {
-            name: plan.matrix.allocator(name).model_dump(mode="json") for name in plan.used("allocator")
-        },
-        "profile": plan.matrix.profile,
-        "folder": str(folder.path),
-        "lease": lease,
-        "notices": notices,
-    }
+        lock = HostLock(folder.study()["id"], str(Holder.here(name, folder)), machine=machine())
+    return Outcome(OpenStudy.of(plan, folder.path, lock), warnings=found)
+
+
+def _take_folder(plan: Plan, folder: ResultsFolder) -> list[str]:
+    """Returns warnings about how the matrix has grown."""
+    name, found = plan.matrix.name, []
+    folder.create(name)
+    with folder.locked():
+        owner.refuse_if_owned(folder, by_other_than=os.getppid())
+        refuse_changed_meaning(plan, folder)
+        # Each task runs in a child of ansible-playbook.
+        owner.take(folder, name, os.getppid())
+        if (stored := folder.matrix()) and folder.hosts():
+            found += side_effects(Plan(stored), plan)
+            if stored.name != name:
+                found.append(f"the finished study {stored.name!r} in {folder.path} goes on as {name!r}")
+        _store_matrix(plan, folder)
+    return found
 
 
 def _store_matrix(plan: Plan, folder: ResultsFolder) -> None:
@@ -97,18 +138,6 @@ def _store_matrix(plan: Plan, folder: ResultsFolder) -> None:
             raise
 
 
-def plan_of(study: Json) -> Plan:
-    return Plan(Matrix.model_validate_json(study["matrix"]))
-
-
-def folder_of(study: Json) -> ResultsFolder:
-    return ResultsFolder(Path(study["folder"]))
-
-
-def host_of(described: Json) -> Host:
-    return Host(**{**described, "port": int(described["port"])})
-
-
 def shortfall(plan: Plan, study: Study, hosts: list[str]) -> str | None:
     """Why the run counts as failed, if it does."""
     planned = {cell_key(cell) for cell in plan.cells}
@@ -119,8 +148,8 @@ def shortfall(plan: Plan, study: Study, hosts: list[str]) -> str | None:
         ok = {(m.round, cell_key(m.cell)) for m in counted if m.status is Status.OK}
         counted = [m for m in counted if m.status is Status.OK or (m.round, cell_key(m.cell)) not in ok]
     statuses = [m.status for m in counted if m.host in hosts]
-    if troubled := sum(status.is_failure for status in statuses):
-        return f"{troubled} of {len(statuses)} measurements went wrong; --retry-failed takes them again"
+    if failed := sum(status.is_failure for status in statuses):
+        return f"{failed} of {len(statuses)} measurements went wrong; --retry-failed takes them again"
     # Adaptive rounds on spread hosts stop on what each host knew then, which may differ from now.
     last = plan.matrix.rounds.min if plan.matrix.hosts == "spread" else plan.matrix.rounds.max
     if left := [start for start in starts_left(plan, study.measurements, hosts) if start.round <= last]:
@@ -129,10 +158,7 @@ def shortfall(plan: Plan, study: Study, hosts: list[str]) -> str | None:
     return None if Status.OK in statuses else "no measurement is ok"
 
 
-def close_study(study: Json, hosts: list[str]) -> Json:
-    folder = folder_of(study)
-    results = read_study(folder.path)
-    owner.give_up(folder)
-    if problem := shortfall(plan_of(study), results, hosts):
-        return {"failed": True, "msg": f"{folder.path}: {problem}", "is_outcome": True}
-    return {}
+def close_study(study: OpenStudy, results: Study, hosts: list[str]) -> Outcome[Closed]:
+    owner.give_up(study.results)
+    problem = shortfall(study.plan, results, hosts)
+    return Outcome(Closed(bool(problem), bool(problem), f"{study.folder}: {problem}" if problem else ""))

@@ -1,7 +1,8 @@
 """An Ansible callback that polls briskly between tasks, and seldom while a host measures.
 
 Ansible has one interval for both: a short one costs a benchmark on localhost several percent of a core,
-and a long one delays every task. Should Ansible stop reading this constant, ansible.cfg's value holds.
+and a long one delays every task. Its setting is read once, at start-up, so this changes the constant that
+holds it. Should Ansible stop reading that, ansible.cfg's value holds, and test_version_bounds.py fails.
 """
 
 import threading

@@ -4,29 +4,46 @@ import json
 import os
 import re
 import secrets
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.paths import LAB, cache_folder
-from benchlab.host.lab import Json
+from benchlab.study import events
 
 EVENT_MARK = "BENCHLAB_EVENT_MARK"
 LIFELINE = "BENCHLAB_LIFELINE"
 
 
-@dataclass(frozen=True)
-class Ended:
-    succeeded: bool
-    log: Path
-    errors: list[str]  # Ansible's own, such as a bad option
+@dataclass
+class _Seen:
+    failed: list[events.Failed] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # Ansible's own, such as a bad option
+    fell_short: bool = False
+    acted: bool = False
+
+    def note(self, event: events.FromCallback) -> None:
+        if isinstance(event, events.Step):
+            self.acted = not event.is_check
+        elif isinstance(event, events.Failed):
+            self.failed.append(event)
+        elif isinstance(event, events.FellShort):
+            self.fell_short = True
+
+    def failure(self) -> str | None:
+        """Why a playbook exited with an error, unless only its measurements were at fault."""
+        if self.failed:
+            first = self.failed[0]
+            return f"host {first.host}, step {first.step!r}:\n  {first.cause}"
+        return None if self.fell_short else "Ansible failed: " + ("\n  ".join(self.errors) or "it was ended")
 
 
 @dataclass(frozen=True)
@@ -76,11 +93,12 @@ class Ansible:
             raise BadInputError("\n".join([problem, *dict.fromkeys(said)]))
         return hosts
 
-    def run(self, playbook: str, variables: Mapping[str, object], on_event: Callable[[Json], None]) -> Ended:
+    def run(self, playbook: str, variables: Mapping[str, object], listener: events.Listener) -> events.Ended:
+        listener(events.Began(self.hosts))
         forks = f"--forks={max(5, len(self.hosts))}"
         log = cache_folder() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{playbook}-{os.getpid()}.log"
         log.parent.mkdir(parents=True, exist_ok=True)
-        mark, errors = secrets.token_hex(8), []
+        mark, seen = secrets.token_hex(8), _Seen()
         with (
             _variables_file(variables) as file,
             log.open("w", encoding="utf-8", buffering=1) as kept,
@@ -88,22 +106,41 @@ class Ansible:
         ):
             for line in process.stdout or ():
                 if line.startswith(mark):
-                    on_event(json.loads(line.removeprefix(mark)))
+                    event = events.from_line(line.removeprefix(mark))
+                    seen.note(event)
+                    listener(event)
                 elif line.strip():
                     kept.write(line)
                     if line.startswith("[WARNING]: "):
-                        on_event({"kind": "warning", "content": line.removeprefix("[WARNING]: ").strip()})
+                        listener(events.Warned(line.removeprefix("[WARNING]: ").strip()))
                     elif line.startswith(("[ERROR]: ", "ERROR: ")):
-                        errors.append(line.partition(": ")[2].strip())
-        return Ended(process.returncode == 0, log, errors)
+                        seen.errors.append(line.partition(": ")[2].strip())
+        ended = events.Ended(seen.failure() if process.returncode else None, seen.failed, seen.acted, log)
+        listener(ended)
+        return ended
+
+    def stop_after_interrupt(
+        self, playbook: str, variables: Mapping[str, object], listener: events.Listener
+    ) -> bool:
+        """Runs a playbook that frees the hosts. False if it fails, or if a second Ctrl-C ends it."""
+        was_interrupted = False
+        try:
+            listener(events.Stopping())
+            if not self.run(playbook, variables, listener).failure:
+                return True
+        except KeyboardInterrupt:
+            was_interrupted = True
+        inventories = [word for each in self.inventories for word in ("-i", each)]
+        rest = ["--", *self.arguments] if self.arguments else []
+        listener(events.NotStopped(was_interrupted, shlex.join(["benchlab", "stop", *inventories, *rest])))
+        return False
 
     @contextmanager
     def _process(self, command: list[str], mark: str) -> Iterator["subprocess.Popen[str]"]:
         watched, held = os.pipe()
-        events = {EVENT_MARK: mark, LIFELINE: str(watched)}
         process = subprocess.Popen(
             command,
-            env={**self._environment, **events},
+            env={**self._environment, EVENT_MARK: mark, LIFELINE: str(watched)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             pass_fds=[watched],

@@ -1,15 +1,21 @@
 """Refuses a host that cannot hold the study, before anything is installed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from benchlab.catalog.systems import system_for
 from benchlab.core.errors import LabError
+from benchlab.core.outcome import Outcome
 from benchlab.core.units import rough_size
-from benchlab.host.lab import Json
+from benchlab.host.lab_facts import LabFacts
+from benchlab.host.machine.facts import HostFacts
 from benchlab.plan import capacity, sizing, workloads
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.variants import Plan
-from benchlab.study.opening import plan_of
+from benchlab.study.holders import ended_run
+from benchlab.study.opening import OpenStudy
+from benchlab.study.parsed import Parsed
 
 _HARDWARE = (
     "arch",
@@ -26,64 +32,68 @@ _MEMORY_TOLERANCE = 0.03
 _SPARE_DISK_BYTES = 100 * 2**20
 
 
-def preflight(study: Json, host: str, surveys: dict[str, Json]) -> Json:
-    plan, survey = plan_of(study), surveys[host]
-    facts = survey["facts"]
-    system_for(facts)  # refuses a system that is not supported
-    cautions = [
+@dataclass(frozen=True)
+class Checked:
+    hosts: list[str]
+    shared_machine: list[str]  # warnings that every comparison repeats
+    ended: str | None  # the description of a lock that may be taken over
+
+
+def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFacts]]) -> Outcome[Checked]:
+    plan, own = study.plan, facts[host]
+    ended = ended_run(own.moved_from) if own.moved_from else None
+    system_for(own.facts)  # refuses a system that is not supported
+    shared = [
         f"{host} and {twin} are the same machine, so each disturbs the other"
-        for twin in _other_names(host, surveys)
+        for twin in _other_names(host, facts)
     ]
-    _refuse_pool_past_memory(plan, facts)
+    if memory := own.facts["memory_bytes"]:
+        _refuse_pool_past_memory(plan, memory)
     # Until sysbench is there to be asked, a user's script may need none of the lab's tables.
     at_least = workloads.with_prepare(plan, dict.fromkeys(workloads.undecided(plan), True))
-    refuse_too_little_disk(at_least, survey)
+    refuse_too_little_disk(at_least, own)
     if plan.matrix.hosts == "spread":
-        refuse_unlike(host, facts, {name: other["facts"] for name, other in surveys.items()}, _HARDWARE)
-    return {
-        "hosts": list(surveys),
-        "cautions": cautions,
-        "notices": _limit_warnings(plan, facts) + cautions,
-    }
+        refuse_unlike(host, own.facts, {name: other.facts for name, other in facts.items()}, _HARDWARE)
+    return Outcome(Checked(list(facts), shared, ended), warnings=_limit_warnings(plan, own.facts) + shared)
 
 
-def _other_names(host: str, surveys: dict[str, Json]) -> list[str]:
+def _other_names(host: str, facts: dict[str, LabFacts]) -> list[str]:
     """Under one root, two names would fetch each other's results."""
-    own = surveys[host]
-    twins = [name for name, other in surveys.items() if name != host and other["machine"] == own["machine"]]
+    own = facts[host]
+    twins = [name for name, other in facts.items() if name != host and other.machine == own.machine]
     for twin in twins:
-        if surveys[twin]["root"] == own["root"]:
+        if facts[twin].root == own.root:
             raise LabError(f"{host} and {twin} are the same machine; keep one of them in the inventory")
     return twins
 
 
-def _refuse_pool_past_memory(plan: Plan, facts: Json) -> None:
+def _refuse_pool_past_memory(plan: Plan, memory: int) -> None:
     largest = max(plan.variants, key=lambda variant: variant.pool_bytes)
-    if largest.pool_bytes > facts["memory_bytes"]:
+    if largest.pool_bytes > memory:
         raise LabError(
             f"a buffer pool of {rough_size(largest.pool_bytes)} ({plan.title(largest)}) is larger than "
-            f"the host's {rough_size(facts['memory_bytes'])} of memory"
+            f"the host's {rough_size(memory)} of memory"
         )
 
 
-def refuse_too_little_disk(plan: Plan, survey: Json) -> None:
+def refuse_too_little_disk(plan: Plan, lab: LabFacts) -> None:
     needed = _SPARE_DISK_BYTES
     for data in DataSets(plan).all:
-        present = survey["datasets"].get(data.key, {})
-        if not present.get("loaded"):
-            needed += max(0, 2 * data.size_bytes - present.get("bytes", 0))
-        elif not present["has_copy"]:
-            needed += present["loaded"]["bytes"]
-    free = survey["facts"]["disk_free_bytes"]
-    if needed > free:
+        present = lab.datasets.get(data.key)
+        if not present or not present.loaded:
+            needed += max(0, 2 * data.size_bytes - (present.bytes if present else 0))
+        elif not present.has_copy:
+            needed += present.loaded["bytes"]
+    free = lab.facts["disk_free_bytes"]
+    if free is not None and needed > free:
         raise LabError(
             f"the data sets and their snapshots need about {rough_size(needed)} more disk, "
-            f"but {survey['root']} has {rough_size(free)} free; "
+            f"but {lab.root} has {rough_size(free)} free; "
             "make room, or set benchlab_root to a larger disk"
         )
 
 
-def differences(one: Json, other: Json, keys: Iterable[str]) -> list[str]:
+def differences(one: Mapping[str, Any], other: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
     def differs(key: str) -> bool:
         if key == "memory_bytes":
             return bool(abs(one[key] - other[key]) > _MEMORY_TOLERANCE * one[key])
@@ -92,7 +102,9 @@ def differences(one: Json, other: Json, keys: Iterable[str]) -> list[str]:
     return [f"{key} {one.get(key)} against {other.get(key)}" for key in keys if differs(key)]
 
 
-def refuse_unlike(host: str, facts: Json, others: dict[str, Json], keys: Iterable[str]) -> None:
+def refuse_unlike(
+    host: str, facts: Mapping[str, object], others: Mapping[str, Mapping[str, object]], keys: Iterable[str]
+) -> None:
     for name, other in others.items():
         if name != host and (found := differences(facts, other, keys)):
             raise LabError(
@@ -100,8 +112,9 @@ def refuse_unlike(host: str, facts: Json, others: dict[str, Json], keys: Iterabl
             )
 
 
-def _limit_warnings(plan: Plan, facts: Json) -> list[str]:
-    limits, found = sizing.limits(plan), list(capacity.memory_warnings(plan, facts["memory_bytes"]))
+def _limit_warnings(plan: Plan, facts: HostFacts) -> list[str]:
+    limits, memory = sizing.limits(plan), facts["memory_bytes"]
+    found = list(capacity.memory_warnings(plan, memory)) if memory else []
     if (facts["open_files_limit"] or 2**31) < limits["open_files_limit"].comfortable:
         found.append(
             f"the hard limit of {facts['open_files_limit']} open files "

@@ -2,20 +2,23 @@
 
 import json
 from collections.abc import Container
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 
+from benchlab.core.outcome import Outcome
 from benchlab.host.generator import Endpoint
-from benchlab.host.lab import Json
-from benchlab.host.questions import OptionCheck, Questions
+from benchlab.host.installed import InstalledBuild
+from benchlab.host.lab_facts import LabFacts
+from benchlab.host.questions import Answers, Questions
 from benchlab.host.runner.scripts import Description
 from benchlab.matrix.schema import Matrix, OwnWorkload
 from benchlab.plan import capacity, client, workloads
+from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
-from benchlab.plan.variants import Plan
 from benchlab.results.model import Status
 from benchlab.results.reader import read_study
 from benchlab.study.host_warnings import keep_warnings
-from benchlab.study.opening import folder_of, host_of, plan_of
+from benchlab.study.opening import OpenStudy
+from benchlab.study.parsed import Parsed
 from benchlab.study.preflight import refuse_too_little_disk
 
 # Each makes oltp_common.lua load other tables than the lab's.
@@ -25,71 +28,82 @@ _SHAPING_OPTIONS = {
 }
 
 
-def questions(study: Json, host: Json) -> Json:
-    """The arguments of the benchlab_probe module. Most studies have nothing to ask."""
-    plan = plan_of(study)
+@dataclass(frozen=True)
+class Asking:
+    questions: str | None  # JSON for the module probe_info; most studies have nothing to ask
+    checked_variants: dict[str, list[str]]  # their titles, by the key of the option check
+
+
+@dataclass(frozen=True)
+class Probed:
+    """The study and the host's builds, as the later steps must see them."""
+
+    study: OpenStudy
+    builds: dict[str, InstalledBuild]
+
+
+def questions(study: Parsed[OpenStudy], host: Parsed[Host]) -> Outcome[Asking]:
+    plan, checks = study.plan, {}
     scripts = {
         name: client.script(plan.matrix, workloads.workload(plan.matrix, name).script, "innodb")
         for name in workloads.undecided(plan)
     }
-    checks = {check.key: check for check in _option_checks(plan, host).values()}
-    connection = client.connection(plan.matrix, host_of(host), Endpoint(host_of(host).socket), None)
-    return {
-        "must_ask": bool(scripts or checks),
-        "arguments": json.dumps(asdict(Questions(connection, scripts, checks))),
-    }
+    titles: dict[str, list[str]] = {}
+    for variant in plan.variants:
+        if check := Jobs(plan, host, "").option_check(variant):
+            checks[check.key] = check
+            titles.setdefault(check.key, []).append(plan.title(variant))
+    asked = Questions(client.connection(plan.matrix, host, Endpoint(host.socket), None), scripts, checks)
+    return Outcome(Asking(json.dumps(asdict(asked)) if scripts or checks else None, titles))
 
 
-def _option_checks(plan: Plan, host: Json) -> dict[str, OptionCheck]:
-    """By the variant's title."""
-    jobs = Jobs(plan, host_of(host), "")
-    return {plan.title(variant): check for variant in plan.variants if (check := jobs.option_check(variant))}
-
-
-def conclude(study: Json, host: Json, survey: Json, answers: Json) -> Json:
-    """Returns the study and the host's builds as the later steps must see them."""
-    plan, rejections = plan_of(study), answers.get("rejections", {})
-    notices = []
-    if scripts := answers.get("scripts"):
+def conclude(
+    study: Parsed[OpenStudy],
+    description: Parsed[Host],
+    lab_facts: Parsed[LabFacts],
+    answers: Parsed[Answers],
+    checked_variants: dict[str, list[str]],
+) -> Outcome[Probed]:
+    plan, host, warnings = study.plan, description, []
+    if answers.scripts:
         found = {
-            name: loads_its_own_schema(plan.matrix, plan.matrix.workloads[name], Description(**description))
-            for name, description in scripts.items()
+            name: loads_its_own_schema(plan.matrix, plan.matrix.workloads[name], script)
+            for name, script in answers.scripts.items()
         }
         begun = _as_begun(study, found)
-        notices += [
+        warnings += [
             f"the workload {name} has a `prepare` of its own, but this study began without it, on the sbtest "
             "tables, and goes on so. For the script's own schema, use another --out"
             for name in begun
             if found[name] and not begun[name]
         ]
-        if notices:
-            keep_warnings(study, host["name"], notices)
+        if warnings:
+            keep_warnings(study, host.name, warnings)
         plan = workloads.with_prepare(plan, found | begun)
-        refuse_too_little_disk(plan, survey)
+        refuse_too_little_disk(plan, lab_facts)
     refused: dict[str, list[str]] = {}
-    for title, check in _option_checks(plan, host).items() if rejections else ():
-        if rejections[check.key]:
-            refused.setdefault("; ".join(rejections[check.key]), []).append(title)
-    notices += [
+    for key, titles in checked_variants.items():
+        if answers.rejections[key]:
+            refused.setdefault("; ".join(answers.rejections[key]), []).extend(titles)
+    warnings += [
         f"mysqld will not start with {titles[0]}{_others(len(titles) - 1)}: {words}"
         for words, titles in refused.items()
     ]
-    notices += capacity.sysbench_warnings(plan, host["sysbench"], host["facts"]["cpu_count"])
-    return {
-        "study": {**study, "matrix": plan.matrix.model_dump_json()},
-        "builds": {name: {**build, "rejections": rejections} for name, build in host["builds"].items()},
-        "notices": notices,
+    warnings += capacity.sysbench_warnings(plan, host.sysbench, host.cpu_count)
+    builds: dict[str, InstalledBuild] = {
+        name: {**build, "rejections": answers.rejections} for name, build in host.builds.items()
     }
+    return Outcome(Probed(replace(study, matrix=plan.matrix.model_dump_json()), builds), warnings=warnings)
 
 
 def _others(count: int) -> str:
     return f" or {count:,} more of the variants" if count else ""
 
 
-def _as_begun(study: Json, names: Container[str]) -> dict[str, bool]:
+def _as_begun(study: OpenStudy, names: Container[str]) -> dict[str, bool]:
     """Whether each workload that has been measured had a schema of its own. One label never covers both."""
-    folder = folder_of(study)
-    if not folder.study_file.exists() or folder.study()["id"] != study["lease"]["id"]:
+    folder = study.results
+    if not folder.study_file.exists() or folder.study()["id"] != study.lease.id:
         return {}
     return {
         name: f"workloads.{name}.prepare" in m.meaning

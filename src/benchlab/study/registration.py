@@ -1,7 +1,11 @@
 """Records a host in the results folder, once it is known to be the host that began the study."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from benchlab.core.errors import LabError
-from benchlab.host.lab import Json
+from benchlab.core.outcome import Outcome
 from benchlab.plan.host import Host
 from benchlab.plan.variants import Plan
 from benchlab.results.model import Measurement, Status
@@ -9,7 +13,8 @@ from benchlab.results.reader import read_study
 from benchlab.stats.schedule import starts_left
 from benchlab.study import rescue
 from benchlab.study.growth import refuse_changed_meaning
-from benchlab.study.opening import folder_of, host_of, plan_of
+from benchlab.study.opening import OpenStudy
+from benchlab.study.parsed import Parsed
 from benchlab.study.preflight import differences, refuse_unlike
 
 _CAPACITY = ("arch", "cpu_model", "cpu_count", "memory_bytes")
@@ -17,17 +22,22 @@ _SETTINGS = ("cpu_model", "cpu_count", "kernel", "libc", "thp", "governor", "tur
 _LESSER_SETTINGS = ("thp_defrag", "swappiness", "numa_balancing", "device_model")
 
 
-def enrol(
-    study: Json,
-    host: Json,
+@dataclass(frozen=True)
+class Registered:
+    rounds: list[int]  # those that may still have work for this host
+
+
+def register(
+    study: Parsed[OpenStudy],
+    description: Parsed[Host],
     hosts: list[str],
-    tuning: Json,
-    notices: list[str],
-    cautions: list[str],
-    retry_failed: bool,
-) -> Json:
-    """Returns the rounds that may still have work for this host. Every comparison repeats the `cautions`."""
-    plan, folder, this = plan_of(study), folder_of(study), host_of(host)
+    tuning: dict[str, object],
+    tuning_warnings: list[str],
+    warnings: list[str],
+    retry_failed: bool = False,
+) -> Outcome[Registered]:
+    """Every comparison repeats the `warnings`."""
+    plan, folder, this = study.plan, study.results, description
     taken_in = rescue.take_in(folder, this.name)
     with folder.locked():
         # Results that an interrupted run left on the host have only now arrived.
@@ -40,36 +50,41 @@ def enrol(
             for name in sorted(results.facts.keys() & {*hosts, *(m.host for m in results.measurements)}):
                 theirs = {**results.facts[name], **results.facts[name]["software"]}
                 keys = [*_SETTINGS, *(key for key in software if key in theirs)]
-                refuse_unlike(this.name, this.facts | software, {name: theirs}, keys)
+                refuse_unlike(this.name, {**this.facts, **software}, {name: theirs}, keys)
         starts = starts_left(plan, results.measurements, hosts, retry_failed)
         left = [start.round for start in starts if start.host == this.name]
-        facts: Json = {"host": this.name, **this.facts, "tuning": tuning, "notices": notices}
+        facts: dict[str, Any] = {
+            "host": this.name,
+            **this.facts,
+            "tuning": tuning,
+            "notices": tuning_warnings,
+        }
         changes = []
         if measured and this.name in results.facts:
             facts = dict(results.facts[this.name])
             changes = _changes(this, facts) if left else []
         if left:
-            facts["cautions"] = list(dict.fromkeys([*facts.get("cautions", []), *cautions, *changes]))
+            facts["cautions"] = list(dict.fromkeys([*facts.get("cautions", []), *warnings, *changes]))
         folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
     limits = plan.matrix.rounds
     # An adaptive round that looks unwanted now may be wanted once the ones before it are taken.
     rounds = {*left, *range(max(limits.min + 1, min(left)), limits.max + 1)} if left else set()
-    return {"rounds": sorted(rounds), "notices": taken_in + changes + results.problems}
+    return Outcome(Registered(sorted(rounds)), warnings=taken_in + changes + results.problems)
 
 
-def _changes(host: Host, began_as: Json) -> list[str]:
-    if found := differences(dict(host.facts), began_as, _CAPACITY):
+def _changes(host: Host, began_as: Mapping[str, object]) -> list[str]:
+    if found := differences(host.facts, began_as, _CAPACITY):
         raise LabError(
             f"this is not the host that began the study: {'; '.join(found)}. "
             "Put that back, or use another results folder"
         )
     return [
         f"{host.name} changed during the study, which may pass for a difference between variants: {each}"
-        for each in differences(dict(host.facts), began_as, (*_SETTINGS, *_LESSER_SETTINGS))
+        for each in differences(host.facts, began_as, (*_SETTINGS, *_LESSER_SETTINGS))
     ]
 
 
-def _software(plan: Plan, host: Host) -> Json:
+def _software(plan: Plan, host: Host) -> dict[str, str]:
     """What each label is on this host. Two compilations of one source differ, so those go by version."""
     matrix, found = plan.matrix, {"sysbench": host.sysbench["version"]}
     for name, build in host.builds.items():

@@ -1,23 +1,52 @@
 """The steps of the benchmark loop."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchlab.core.outcome import Outcome
 from benchlab.core.plain_errors import plain
-from benchlab.host.lab import Json
+from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
 from benchlab.results.filing import file_archive
+from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Measurement, Status
 from benchlab.results.reader import read_attempt, read_study
 from benchlab.stats.schedule import starts_left
 from benchlab.study.estimate import Estimate
-from benchlab.study.opening import folder_of, host_of, plan_of
-from benchlab.study.servers import for_roles
+from benchlab.study.events import Progress
+from benchlab.study.opening import OpenStudy
+from benchlab.study.parsed import Parsed
+from benchlab.study.servers import Planned, for_roles
 
 
-def round_starts(study: Json, host: str, hosts: list[str], number: int, retry_failed: bool) -> Json:
-    plan = plan_of(study)
-    measurements = read_study(folder_of(study).path).measurements
+@dataclass(frozen=True)
+class NextStart:
+    round: int
+    variant: int  # its position in the plan
+    clients: list[tuple[str, str]]  # each workload and thread count that is left to measure
+    progress: Progress
+
+
+@dataclass(frozen=True)
+class Round:
+    starts: list[NextStart]
+
+
+@dataclass(frozen=True)
+class PlannedStart(Planned):
+    starting: Progress
+
+
+@dataclass(frozen=True)
+class Filed:
+    measured: list[str]
+
+
+def round_starts(
+    study: Parsed[OpenStudy], host: str, hosts: list[str], number: int, retry_failed: bool = False
+) -> Outcome[Round]:
+    plan = study.plan
+    measurements = read_study(study.results.path).measurements
     left = [
         start for start in starts_left(plan, measurements, hosts, retry_failed, number) if start.host == host
     ]
@@ -27,31 +56,25 @@ def round_starts(study: Json, host: str, hosts: list[str], number: int, retry_fa
     starts, seconds_left = [], sum(seconds)
     for index, start in enumerate(left):
         if start.round == number:
-            progress = {
-                "seconds": seconds[index],
-                "seconds_left": seconds_left,
-                "starts_left": len(left) - index,
-            }
-            position = positions[start.variant.folder]
+            progress = Progress(seconds[index], seconds_left, len(left) - index)
             starts.append(
-                {"round": number, "variant": position, "clients": start.variant.clients, "progress": progress}
+                NextStart(number, positions[start.variant.folder], list(start.variant.clients), progress)
             )
             seconds_left -= seconds[index]
-    return {"starts": starts}
+    return Outcome(Round(starts))
 
 
-def start_job(study: Json, host: Json, start: Json) -> Json:
-    plan = plan_of(study)
-    variant = replace(plan.variants[start["variant"]], clients=tuple(map(tuple, start["clients"])))
-    job = Jobs(plan, host_of(host), study["lease"]["id"]).start(variant, start["round"])
-    return {**for_roles(job), "starting": {"title": job.title, **start["progress"]}}
+def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) -> Outcome[PlannedStart]:
+    variant = replace(study.plan.variants[start.variant], clients=tuple(start.clients))
+    job = Jobs(study.plan, host, study.lease.id).start(variant, start.round)
+    return Outcome(PlannedStart(**vars(for_roles(job)), starting=start.progress))
 
 
-def file_results(study: Json, host: str, archive: str) -> Json:
-    attempts = file_archive(folder_of(study), host, Path(archive))
+def file_results(folder: str, host: str, archive: str) -> Outcome[Filed]:
+    attempts = file_archive(ResultsFolder(Path(folder)), host, Path(archive))
     problems: list[str] = []
     measurements = [m for attempt in attempts for m in read_attempt(host, attempt, problems)]
-    return {"changed": bool(attempts), "measured": [_line(m) for m in measurements], "notices": problems}
+    return Outcome(Filed([_line(m) for m in measurements]), bool(attempts), problems)
 
 
 def _line(m: Measurement) -> str:

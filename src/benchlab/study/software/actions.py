@@ -16,7 +16,7 @@ from benchlab.host.install.artifact import Artifact, Kind
 from benchlab.host.machine.facts import SystemFacts
 from benchlab.matrix import role_variables
 from benchlab.matrix.software import Allocator, Build
-from benchlab.study.action import Parsed
+from benchlab.study.parsed import Parsed
 from benchlab.study.software import cache, download
 from benchlab.study.software.artifacts import Target, allocator_artifact, build_artifact, sysbench_artifact
 

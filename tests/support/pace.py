@@ -1,8 +1,10 @@
-"""The callback's interval is the one that Ansible's strategy sleeps for."""
+"""Watches what Ansible's strategy sleeps for. The pace callback sets that through a private constant."""
 
 import json
+import os
+import subprocess
 
-from tests.support.playbook import run_playbook
+from tests.support.playbook import CHECKOUT
 
 SPY = """
 import os, time
@@ -23,13 +25,21 @@ class CallbackModule(CallbackBase):
 """
 
 
-def test_polling_slows_down_in_a_long_task_and_picks_up_after_it(tmp_path):
+def assert_polling_slows_down_and_picks_up(python, tmp_path):
     (tmp_path / "callback_plugins").mkdir()
     (tmp_path / "callback_plugins/spy.py").write_text(SPY)
     tasks = [{"ansible.builtin.command": "sleep 7"}, {"ansible.builtin.ping": {}}]
     play = {"hosts": "localhost", "strategy": "free", "gather_facts": False, "tasks": tasks}
     (tmp_path / "play.yml").write_text(json.dumps([play]))
-    done = run_playbook(tmp_path / "play.yml", env={"SLEEPS": str(tmp_path / "sleeps")})
-    assert done.returncode == 0, done.stdout
+    env = {
+        "ANSIBLE_CONFIG": str(CHECKOUT / "ansible.cfg"),
+        "SLEEPS": str(tmp_path / "sleeps"),
+        "PYTHONPATH": str(CHECKOUT / "src"),
+    }
+    command = [python, "-P", "-m", "ansible", "playbook", tmp_path / "play.yml"]
+    done = subprocess.run(
+        command, env=os.environ | env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
     sleeps = (tmp_path / "sleeps").read_text().split()
     assert "0.005" in sleeps[sleeps.index("0.25") :]

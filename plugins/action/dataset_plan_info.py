@@ -1,0 +1,10 @@
+"""See plugins/modules/dataset_plan_info.py."""
+
+from typing import ClassVar
+
+from benchlab.study import named_dataset
+from benchlab.study.action import Action
+
+
+class ActionModule(Action):
+    states: ClassVar = {None: named_dataset.planned_dataset}

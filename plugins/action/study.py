@@ -1,0 +1,23 @@
+"""See plugins/modules/study.py."""
+
+from typing import ClassVar
+
+from benchlab.core.outcome import Outcome
+from benchlab.results.reader import read_study
+from benchlab.study import opening, rescue
+from benchlab.study.action import Action
+from benchlab.study.parsed import Parsed
+
+
+def closed(study: Parsed[opening.OpenStudy], hosts: list[str]) -> Outcome[opening.Closed]:
+    # The study layer lies below the report, which also takes a second to import.
+    from benchlab.report.html import write_report
+
+    results = read_study(study.results.path)
+    if results.measurements:
+        write_report(results, study.results.report_file)
+    return opening.close_study(study, results, hosts)
+
+
+class ActionModule(Action):
+    states: ClassVar = {"open": opening.open_study, "located": rescue.destination, "closed": closed}

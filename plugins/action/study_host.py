@@ -1,0 +1,15 @@
+"""See plugins/modules/study_host.py."""
+
+from typing import ClassVar
+
+from benchlab.study import host_warnings, preflight, probes, registration
+from benchlab.study.action import Action
+
+
+class ActionModule(Action):
+    states: ClassVar = {
+        "checked": preflight.preflight,
+        "registered": registration.register,
+        "probed": probes.conclude,
+        "warned": host_warnings.keep_warnings,
+    }

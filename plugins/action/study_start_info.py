@@ -1,0 +1,10 @@
+"""See plugins/modules/study_start_info.py."""
+
+from typing import ClassVar
+
+from benchlab.study import rounds
+from benchlab.study.action import Action
+
+
+class ActionModule(Action):
+    states: ClassVar = {None: rounds.start_job}

@@ -1,0 +1,106 @@
+DOCUMENTATION = """
+module: study_host
+short_description: Check a host for a study, and record it in the results folder
+description:
+  - V(checked) fails if the host cannot hold the study.
+  - V(registered) records the host, and fails if it or its software is not what began the study.
+  - V(probed) applies what the host's sysbench and mysqld answered to the study.
+  - V(warned) keeps warnings with the host's results, where every comparison repeats them.
+  - It runs on the control node.
+author: The benchlab developers
+options:
+  state:
+    description: What holds of the host afterwards.
+    type: str
+    choices:
+      - checked
+      - registered
+      - probed
+      - warned
+    default: checked
+  study:
+    description: What M(benchlab.mysql.study) returned when it opened the study.
+    type: dict
+    required: true
+  host:
+    description: For V(checked) and V(warned), the host's name in the inventory.
+    type: str
+  facts:
+    description: For V(checked), what M(benchlab.mysql.lab_facts) returned for each of the study's
+      hosts.
+    type: dict
+  description:
+    description: For V(registered) and V(probed), the host's name, root, port, facts and installed
+      software.
+    type: dict
+  hosts:
+    description: For V(registered), the names of the study's hosts.
+    type: list
+    elements: str
+  tuning:
+    description: For V(registered), the kernel's settings.
+    type: dict
+  tuning_warnings:
+    description: For V(registered), what could not be tuned.
+    type: list
+    elements: str
+  warnings:
+    description: For V(registered) and V(warned), the warnings that every comparison repeats.
+    type: list
+    elements: str
+  retry_failed:
+    description: For V(registered), whether to measure again what failed.
+    type: bool
+    default: false
+  lab_facts:
+    description: For V(probed), what M(benchlab.mysql.lab_facts) returned.
+    type: dict
+  answers:
+    description: For V(probed), what M(benchlab.mysql.probe_info) returned.
+    type: dict
+  checked_variants:
+    description: For V(probed), as M(benchlab.mysql.study_questions_info) returned it.
+    type: dict
+attributes:
+  check_mode:
+    description: V(checked) changes nothing. Skip the other states in check mode.
+    support: partial
+  diff_mode:
+    description: It has no difference to show.
+    support: none
+"""
+
+EXAMPLES = """
+- name: Check that the host can hold the study
+  benchlab.mysql.study_host:
+    study: "{{ lab_host_study }}"
+    host: "{{ inventory_hostname }}"
+    facts: "{{ {inventory_hostname: lab_host_survey} }}"
+"""
+
+RETURN = """
+hosts:
+  description: The names of the study's hosts.
+  type: list
+  returned: checked
+shared_machine:
+  description: A warning for each other host that is the same machine.
+  type: list
+  returned: checked
+ended:
+  description: The description of a lock whose run has ended, or null.
+  type: str
+  returned: checked
+rounds:
+  description: The rounds that may still have work for the host.
+  type: list
+  returned: registered
+study:
+  description: The study, as later tasks must see it.
+  type: dict
+  returned: probed
+builds:
+  description: The host's builds, with the options that each rejects.
+  type: dict
+  returned: probed
+"""

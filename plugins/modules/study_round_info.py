@@ -1,0 +1,53 @@
+DOCUMENTATION = """
+module: study_round_info
+short_description: List the starts that a host has left in one round
+description:
+  - It compares the matrix with the results folder.
+  - It runs on the control node.
+author: The benchlab developers
+options:
+  study:
+    description: What M(benchlab.mysql.study) returned when it opened the study.
+    type: dict
+    required: true
+  host:
+    description: The host's name in the inventory.
+    type: str
+    required: true
+  hosts:
+    description: The names of the study's hosts.
+    type: list
+    elements: str
+    required: true
+  number:
+    description: The round, counted from 1.
+    type: int
+    required: true
+  retry_failed:
+    description: Whether to measure again what failed.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: It changes nothing in any mode.
+    support: full
+  diff_mode:
+    description: It has no difference to show.
+    support: none
+"""
+
+EXAMPLES = """
+- name: Find the round's remaining starts
+  benchlab.mysql.study_round_info:
+    study: "{{ lab_host_study }}"
+    host: "{{ inventory_hostname }}"
+    hosts: "{{ ansible_play_hosts_all }}"
+    number: 1
+"""
+
+RETURN = """
+starts:
+  description: The starts in their order, each for M(benchlab.mysql.study_start_info).
+  type: list
+  returned: success
+"""

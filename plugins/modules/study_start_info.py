@@ -1,0 +1,67 @@
+DOCUMENTATION = """
+module: study_start_info
+short_description: Plan one start of a study
+description:
+  - It turns a variant and its remaining cells into a job for the host.
+  - It runs on the control node.
+author: The benchlab developers
+options:
+  study:
+    description: What M(benchlab.mysql.study) returned when it opened the study.
+    type: dict
+    required: true
+  host:
+    description: The host's name, root, port, facts and installed software.
+    type: dict
+    required: true
+  start:
+    description: One of the starts that M(benchlab.mysql.study_round_info) listed.
+    type: dict
+    required: true
+attributes:
+  check_mode:
+    description: It changes nothing in any mode.
+    support: full
+  diff_mode:
+    description: It has no difference to show.
+    support: none
+"""
+
+EXAMPLES = """
+- name: Plan the start
+  benchlab.mysql.study_start_info:
+    study: "{{ lab_host_study }}"
+    host: "{{ lab_host_description }}"
+    start: "{{ left.starts[0] }}"
+"""
+
+RETURN = """
+job:
+  description: JSON for M(benchlab.mysql.benchmark_start).
+  type: str
+  returned: success
+title:
+  description: The round and the variant.
+  type: str
+  returned: success
+path:
+  description: Where my.cnf goes on the host.
+  type: str
+  returned: success
+options:
+  description: The server's options.
+  type: dict
+  returned: success
+malloc_lib:
+  description: The library to preload, or null.
+  type: str
+  returned: success
+huge_pages:
+  description: How many huge pages to reserve.
+  type: int
+  returned: success
+starting:
+  description: Estimates of the time that this start and the rest will take.
+  type: dict
+  returned: success
+"""
