@@ -44,7 +44,7 @@ def _parse(kind: Any, raw: Any) -> Any:
         return kind(**dict(_values(kind, raw)))
     if origin is list:
         return [_parse(arguments[0], item) for item in raw]
-    if origin is dict:
+    if origin is dict and isinstance(raw, dict):
         return {key: _parse(arguments[1], item) for key, item in raw.items()}
     if origin is Union and arguments[1:] == (type(None),):
         return _parse(arguments[0], raw)
