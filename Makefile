@@ -48,7 +48,7 @@ lint: install
 	$(BIN)/ansible-lint
 
 unit: install
-	$(BIN)/pytest -m 'not slow' tests/unit
+	$(BIN)/pytest -n auto -m 'not slow' tests/unit
 
 bench: install
 	$(BIN)/python -m benchmarks

@@ -7,7 +7,7 @@ extends_documentation_fragment: benchlab.mysql.lab
 attributes:
   check_mode:
     description: Can run in check mode, and says whether it would change anything.
-    support: none
+    support: full
   diff_mode:
     description: Shows what it changes.
     support: N/A
@@ -48,6 +48,6 @@ from ansible_collections.benchlab.mysql.plugins.module_utils.host.runner import 
 ARGUMENT_SPEC = {**LAB_OPTIONS, "questions": {"type": "json", "required": True}}
 
 if __name__ == "__main__":
-    module = AnsibleModule(ARGUMENT_SPEC)
+    module = AnsibleModule(ARGUMENT_SPEC, supports_check_mode=True)
     questions = parse(Questions, json.loads(module.params["questions"]))
     run_module(module, lambda lab: probes.probe(lab, questions))

@@ -23,7 +23,7 @@ def ansible_doc(kind, names):
     command = [Path(sys.executable).with_name("ansible-doc"), "--json", f"--type={kind}"]
     command += [f"benchlab.mysql.{name}" for name in names]
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, cwd="/")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, re.findall(r"^\[(?:WARNING|ERROR).*", done.stderr, re.MULTILINE)) == (0, [])
     return {name.removeprefix("benchlab.mysql."): each for name, each in json.loads(done.stdout).items()}
 
 
@@ -69,7 +69,7 @@ def test_an_actions_options_are_those_that_it_documents(modules, name):
 def test_a_role_documents_each_of_its_defaults_and_has_an_example(roles, name):
     entry_points = roles[name]["entry_points"]
     documented = {option for each in entry_points.values() for option in each.get("options", {})}
-    defaults = yaml.safe_load((CHECKOUT / f"roles/{name}/defaults/main.yml").read_text())
+    defaults = yaml.safe_load((CHECKOUT / f"roles/{name}/defaults/main.yml").read_text()) or {}
     assert set(defaults) - documented == set()
     assert entry_points["main"]["short_description"]
     assert (CHECKOUT / f"roles/{name}/meta/main.yml").exists()

@@ -183,3 +183,10 @@ def test_huge_pages_come_on_top_of_the_hosts_own_and_are_given_back(root, tmp_pa
     assert (tmp_path / "nr_hugepages").read_text() == "15"
     assert [huge_pages.give_back(root).changed for _ in range(2)] == [True, False]
     assert [(tmp_path / name).read_text() for name in ("nr_hugepages", "hugetlb_shm_group")] == ["5", "0"]
+
+
+def test_another_playbooks_roles_leave_a_host_alone_while_a_study_holds_it(root):
+    write_json(root.lock_file, STUDY.stored())
+    with pytest.raises(HostError, match=r"in use by the study 'x'.*would disturb it"):
+        lab_facts.gather(root, check_root=True)
+    assert lab_facts.gather(root, check_root=True, wanted=STUDY, share_host=True).is_ready

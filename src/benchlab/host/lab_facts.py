@@ -12,7 +12,7 @@ from typing import Any, Optional
 
 from ..core.json_files import read_json
 from . import lab_root, lock, neighbours, pending_results, processes, sudo_root
-from .lab import Lab
+from .lab import HostError, Lab
 from .lock import HostLock
 from .machine import facts
 from .machine.facts import HostFacts
@@ -95,6 +95,11 @@ def gather(
     moved_from = lock.moved_from(lab, wanted) if wanted else None
     if wanted and not moved_from:
         lock.refuse_if_taken(lab, wanted)
+    if check_root and not wanted and (holder := lock.holder(lab)) and holder.is_study:
+        raise HostError(
+            f"the host is in use by {holder.description}, and these roles would disturb it. "
+            "Let that finish, or free the host with `benchlab stop`"
+        )
     needs_sudo = check_root and sudo_root.is_needed(lab)
     if wanted and not share_host:
         neighbours.refuse_if_at_work(lab, wanted)
