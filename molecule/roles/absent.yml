@@ -1,6 +1,7 @@
 ---
 - name: Remove the servers and the software
   hosts: all
+  become: true
   gather_facts: false
   roles:
     - role: benchlab.mysql.mysql_server
@@ -17,8 +18,8 @@
     - name: Check that no instance and no build is left
       ansible.builtin.find:
         paths:
-          - /home/tester/.local/share/benchlab/instances
-          - /home/tester/.local/share/benchlab/builds
+          - /var/lib/benchlab/instances
+          - /var/lib/benchlab/builds
         file_type: any
       register: left
       failed_when: left.matched > 0
@@ -35,6 +36,7 @@
 
 - name: Remove the lab
   hosts: all
+  become: true
   gather_facts: false
   roles:
     - role: benchlab.mysql.lab_host
@@ -42,6 +44,6 @@
   post_tasks:
     - name: Check that the root is gone
       ansible.builtin.stat:
-        path: /home/tester/.local/share/benchlab
+        path: /var/lib/benchlab
       register: root
       failed_when: root.stat.exists

@@ -1,6 +1,7 @@
 ---
 - name: Run two servers
   hosts: all
+  become: true
   roles:
     - role: benchlab.mysql.lab_host
     - role: benchlab.mysql.host_tuning

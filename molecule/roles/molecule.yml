@@ -1,5 +1,5 @@
 ---
-# The roles alone, with no matrix, on a bare Debian 12 as a user with sudo.
+# The roles alone, with no matrix, on a bare Debian 12 in plays that become root.
 ansible:
   playbooks:
     check: converge.yml

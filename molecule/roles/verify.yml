@@ -1,9 +1,10 @@
 ---
 - name: Look at the servers, and try changes in check mode
   hosts: all
+  become: true
   gather_facts: false
   vars:
-    instances: /home/tester/.local/share/benchlab/instances
+    instances: /var/lib/benchlab/instances
     files: ["{{ instances }}/one/my.cnf", "{{ instances }}/one/run/mysqld.pid", "{{ instances }}/two/run/mysqld.pid"]
   tasks:
     - name: Read my.cnf and the process ids
@@ -28,6 +29,7 @@
 
 - name: Change one server and remove the other, in check mode
   hosts: all
+  become: true
   gather_facts: false
   check_mode: true
   roles:
@@ -40,6 +42,7 @@
 
 - name: Check that check mode changed nothing
   hosts: all
+  become: true
   gather_facts: false
   tasks:
     - name: Read the files again

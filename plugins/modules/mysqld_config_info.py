@@ -93,6 +93,14 @@ malloc_lib:
   description: The library to preload, or null.
   type: str
   returned: success
+command:
+  description: The command that starts the server.
+  type: list
+  returned: success
+environment:
+  description: Its environment, which preloads the allocator.
+  type: dict
+  returned: success
 cpus:
   description: The CPUs that the server is pinned to, or null.
   type: list

@@ -62,22 +62,6 @@ must_restart:
   description: Whether the server has to be started.
   type: bool
   returned: when O(state=present)
-command:
-  description: The command that starts it.
-  type: list
-  returned: when O(state=present)
-environment:
-  description: Its environment, which preloads the allocator.
-  type: dict
-  returned: when O(state=present)
-user:
-  description: The user that it runs as.
-  type: str
-  returned: when O(state=present)
-working_folder:
-  description: The folder that it starts in.
-  type: str
-  returned: when O(state=present)
 """
 
 import json

@@ -34,6 +34,10 @@ pid:
   description: The id of its mysqld, or null if that is not running.
   type: int
   returned: success
+user:
+  description: The user that this play would run its mysqld as.
+  type: str
+  returned: success
 folder:
   description: Its folder, which holds the data folder C(data).
   type: str

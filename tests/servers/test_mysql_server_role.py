@@ -1,7 +1,9 @@
 """The role mysql_server in a user's own playbook, with real servers and no configuration of Ansible's."""
 
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import psutil
@@ -109,6 +111,7 @@ def test_two_instances_side_by_side_keep_their_data_through_changes(play):
     assert (play.process("one"), (play.home("one") / "data/kept").is_dir()) == (None, True)
     with pytest.raises(PlayFailedError, match="of the flavor mysql, which mariadb cannot open"):
         play.run({"name": "one", "build": "maria"}, **software)
+    assert "mysql-8.4.2" in (play.home("one") / "my.cnf").read_text()
 
 
 @pytest.mark.slow
@@ -116,15 +119,15 @@ def test_a_running_server_that_no_longer_has_its_options_is_restarted(play):
     software = {"builds": {"maria": MARIADB}}
     server = {"name": "drifts", "build": "maria", "options": {"max_connections": 77}}
     play.run(server, **software)
-    play.sql("drifts", "SET GLOBAL max_connections = 99", "SET PASSWORD = PASSWORD('s3cret pw')")
+    play.sql("drifts", "SET GLOBAL max_connections = 99", "SET PASSWORD = PASSWORD('s3cret p€')")
     before = play.process("drifts")
     with pytest.raises(PlayFailedError, match="set mysql_server_login_password"):
         play.run(server, **software)
     assert play.process("drifts") == before
-    assert play.run(server | {"login_password": "s3cret pw"}, **software, arguments=["-vvv"]) == 1
+    assert play.run(server | {"login_password": "s3cret p€"}, **software, arguments=["-vvv"]) == 1
     assert "max_connections: asked for 77, got 99" in play.output
     assert "s3cret" not in play.output
-    assert play.sql("drifts", "SELECT @@max_connections", password="s3cret pw") == [(77,)]
+    assert play.sql("drifts", "SELECT @@max_connections", password="s3cret p€".encode()) == [(77,)]
 
 
 def test_a_wrong_allocator_fails_the_play_and_leaves_no_server(play):
@@ -147,3 +150,13 @@ def test_what_the_server_cannot_have_fails_the_play(play, variables, said):
     with pytest.raises(PlayFailedError, match=said):
         play.run({"name": "wrong", "build": "maria", **variables}, builds={"maria": MARIADB})
     assert play.process("wrong") is None
+
+
+@pytest.mark.slow
+def test_an_instance_of_another_user_is_left_as_it_is(play):
+    data = play.home("theirs") / "data"
+    data.mkdir(parents=True)
+    subprocess.run([*(["sudo"] if os.geteuid() else []), "chown", "nobody", data], check=True)
+    with pytest.raises(PlayFailedError, match="runs as the user nobody, but this play"):
+        play.run({"name": "theirs", "build": "maria"}, builds={"maria": MARIADB})
+    assert list(play.home("theirs").iterdir()) == [data]

@@ -14,7 +14,7 @@ from benchlab.core.outcome import Outcome
 from benchlab.core.records import parse
 from benchlab.host import huge_pages, lab_facts, lab_root, lock, pending_results, processes, removal
 from benchlab.host.lab import HostError, Lab
-from benchlab.host.machine import quiet
+from benchlab.host.machine import quiet, tuning
 from benchlab.host.sudo_root import Owner
 
 STUDY = lock.HostLock("a" * 32, "the study 'x' (desk:/a)")
@@ -190,3 +190,11 @@ def test_another_playbooks_roles_leave_a_host_alone_while_a_study_holds_it(root)
     with pytest.raises(HostError, match=r"in use by the study 'x'.*would disturb it"):
         lab_facts.gather(root, check_root=True)
     assert lab_facts.gather(root, check_root=True, wanted=STUDY, share_host=True).is_ready
+
+
+def test_the_kernels_settings_are_not_put_back_under_a_running_start(root):
+    write_json(root.lock_file, STUDY.stored())
+    write_json(root.state / tuning.SAVED_FILE, {})
+    processes.record(root, processes.WORKER, os.getpid())
+    with pytest.raises(HostError, match="is being measured with these kernel settings"):
+        tuning.restore(root)

@@ -77,3 +77,8 @@ def test_a_name_cannot_lead_out_of_the_instances_folder(name):
 def test_a_word_of_a_unit_stays_text():
     assert unit_word('A=5% "$b"') == r'"A=5%% \"$b\""'
     assert unit_word("/a $b", in_command=True) == '"/a $$b"'
+
+
+def test_a_library_whose_path_ld_preload_cannot_hold_is_preloaded_through_a_link():
+    assert configured(malloc_lib="/lib/je.so").environment["LD_PRELOAD"] == "/lib/je.so"
+    assert configured(malloc_lib="/my lib/je.so").environment["LD_PRELOAD"] == "./mysqld-allocator.so"

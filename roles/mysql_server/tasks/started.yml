@@ -20,9 +20,28 @@
     allocators_installed: "{{ allocator_installed | default({}) }}"
   register: mysql_server_planned
 
-- name: Configure and start the server, unless a check found its software missing
-  when: mysql_server_planned.instance is not none
+- name: Configure and start the server, unless a check found its software or its user missing
+  when:
+    - mysql_server_planned.instance is not none
+    - not (ansible_check_mode and (lab_host_survey.needs_packages or lab_host_survey.needs_user))
   block:
+    - name: Check that the instance can take this build and allocator
+      benchlab.mysql.mysqld_instance:
+        root: "{{ benchlab_root }}"
+        name: "{{ mysql_server_name }}"
+        instance: "{{ mysql_server_planned.instance }}"
+        login_password: "{{ mysql_server_login_password }}"
+        manager: "{{ mysql_server_manager }}"
+        state: present
+      check_mode: true
+      changed_when: false
+
+    - name: Check that systemd can be reached, before anything is stopped
+      when: mysql_server_manager == 'systemd' or mysql_server_found.has_unit
+      become: true
+      ansible.builtin.systemd_service:
+        daemon_reload: true
+
     - name: Create the instance's folder
       ansible.builtin.file:
         path: "{{ mysql_server_found.folder }}"

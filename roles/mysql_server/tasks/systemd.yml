@@ -7,7 +7,7 @@
     login_password: "{{ mysql_server_login_password }}"
     manager: systemd
     state: present
-  register: mysql_server_launch
+  register: mysql_server_present
 
 - name: Write the systemd unit
   become: true
@@ -24,9 +24,9 @@
       become: true
       ansible.builtin.systemd_service:
         name: "{{ mysql_server_found.unit_file | basename }}"
-        state: "{{ 'restarted' if mysql_server_launch.must_restart else 'started' }}"
+        state: "{{ 'restarted' if mysql_server_present.must_restart else 'started' }}"
         enabled: true
-        daemon_reload: "{{ mysql_server_unit is changed or mysql_server_launch.must_restart }}"
+        daemon_reload: "{{ mysql_server_unit is changed or mysql_server_present.must_restart }}"
 
     - name: Wait for mysqld, and read it back
       benchlab.mysql.mysqld_instance:

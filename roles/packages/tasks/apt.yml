@@ -1,6 +1,6 @@
 ---
 - name: Install packages beside whatever the host already runs
-  become: "{{ not packages_found.is_root }}"
+  become: "{{ not packages_found.is_root or omit }}"
   block:
     - name: Install packages with apt
       ansible.builtin.apt:

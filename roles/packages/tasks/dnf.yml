@@ -1,13 +1,13 @@
 ---
 - name: Add EPEL, which other packages come from
-  become: "{{ not packages_found.is_root }}"
+  become: "{{ not packages_found.is_root or omit }}"
   ansible.builtin.dnf:
     name: epel-release
     lock_timeout: 300
   when: "'epel-release' in packages_found.missing_packages"
 
 - name: Install packages with dnf
-  become: "{{ not packages_found.is_root }}"
+  become: "{{ not packages_found.is_root or omit }}"
   ansible.builtin.dnf:
     name: "{{ packages_found.missing_packages }}"
     # Some headers are only in CodeReady Builder, which each rebuild of EL names differently.

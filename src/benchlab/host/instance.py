@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Optional, TypedDict
 
 from ..core.options import Options
@@ -12,6 +13,8 @@ from .installed import BuildFiles
 
 # The data folder until it is whole.
 NEW_DATA = "data.new"
+# In mysqld's working folder. LD_PRELOAD splits at spaces and colons and expands $, and cannot quote them.
+ALLOCATOR_LINK = "./mysqld-allocator.so"
 
 
 class _Described(TypedDict, total=False):
@@ -61,6 +64,28 @@ class Instance:
     thread_pool: bool
     answer_seconds: int
     start_seconds: int
+
+    @property
+    def command(self) -> list[str]:
+        return [self.build["mysqld"], f"--defaults-file={self.my_cnf}"]
+
+    @property
+    def tool_environment(self) -> dict[str, str]:
+        path = self.build["library_path"]
+        return {"TMPDIR": self.tmpdir, **({"LD_LIBRARY_PATH": path} if path else {})}
+
+    @property
+    def tmpdir(self) -> str:
+        """The lab's own, wherever the option tmpdir points."""
+        return str(PurePosixPath(self.endpoint.socket).with_name("tmp"))
+
+    def environment(self, malloc_lib: str | None) -> dict[str, str]:
+        preload = ALLOCATOR_LINK if set(malloc_lib or "") & set(" :$") else malloc_lib
+        return {
+            **self.tool_environment,
+            **self.allocator["env"],
+            **({"LD_PRELOAD": preload} if preload else {}),
+        }
 
     @property
     def endpoint(self) -> Endpoint:

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..core.names import digest
 from ..core.outcome import Diff, Outcome
 from . import processes
-from .lab import HostError, Lab
+from .lab import SYSTEM_USER, HostError, Lab
 
 MYSQLD = "mysqld"
 _UNITS = Path("/etc/systemd/system")
@@ -24,6 +24,7 @@ _SECONDS_TO_STOP = 900
 class InstanceFacts:
     exists: bool
     pid: int | None
+    user: str
     folder: str
     my_cnf: str
     socket: str
@@ -39,7 +40,7 @@ class InstanceFolder:
             raise HostError(
                 f"{name!r} cannot name an instance; use up to 40 letters, digits and the signs . - _"
             )
-        self.name, self.path = name, lab.root / "instances" / name
+        self.name, self.path = name, lab.instances / name
         # Laid out as a root of its own, so that `benchlab stop` never finds its process.
         self.lab = Lab(str(self.path), lab.check_mode)
         self.my_cnf, self.data, self.error_log = (
@@ -61,6 +62,11 @@ class InstanceFolder:
         return processes.running(self.lab, MYSQLD)
 
     @property
+    def user(self) -> str:
+        """Whom this play would run it as. In check mode that user may not exist yet."""
+        return SYSTEM_USER if os.geteuid() == 0 else self.lab.server_user.pw_name
+
+    @property
     def has_unit(self) -> bool:
         return self.unit_file.exists() and self._unit_mark in self.unit_file.read_text(encoding="utf-8")
 
@@ -74,6 +80,7 @@ class InstanceFolder:
         return InstanceFacts(
             self.path.exists(),
             self.pid,
+            self.user,
             folder,
             my_cnf,
             socket,

@@ -20,10 +20,13 @@ from benchlab.study.parsed import Parsed
 
 @dataclass(frozen=True)
 class Configuration:
-    instance: str | None  # JSON; None in check mode while the software is not installed
-    options: Options
-    malloc_lib: str | None
-    cpus: list[int] | None
+    instance: str | None = None  # JSON; None in check mode while the software is not installed
+    options: Options | None = None
+    malloc_lib: str | None = None
+    # For a systemd unit. A module that takes a password would mask it in these.
+    command: list[str] | None = None
+    environment: dict[str, str] | None = None
+    cpus: list[int] | None = None
 
 
 def configuration(
@@ -53,17 +56,27 @@ def configuration(
     elif allocator and (allocator != "glibc" or allocator in allocator_definitions):
         _require("allocator", allocator, list(allocator_definitions), "allocator")
         if check_mode and allocator not in allocators_installed:
-            return Outcome(Configuration(None, {}, None, None), changed=True)
+            return Outcome(Configuration(), changed=True)
         entry = allocator_definitions[allocator]
         preloaded = {"library": entry.library, "env": entry.env, **allocators_installed[allocator]}
         if preloaded["problem"]:
             raise BadInputError(f"allocator {allocator}: {preloaded['problem']}")
     if check_mode and build not in builds_installed:
-        return Outcome(Configuration(None, {}, None, None), changed=True)
+        return Outcome(Configuration(), changed=True)
     server = Server(build_definitions[build].flavor, builds_installed[build])
     merged = merge_options(build_definitions[build].mysqld, given)
     named = named_instance(folder, server, preloaded, merged, pinned, dataset)
-    return Outcome(Configuration(json.dumps(asdict(named)), named.server.options, preloaded["path"], pinned))
+    wanted, library = named.server, preloaded["path"]
+    return Outcome(
+        Configuration(
+            json.dumps(asdict(named)),
+            wanted.options,
+            library,
+            wanted.command,
+            wanted.environment(library),
+            pinned,
+        )
+    )
 
 
 def _require(what: str, name: str, known: list[str], role: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...core.json_files import read_json, write_json
 from ...core.outcome import Diff, Outcome
+from .. import lock, processes
 from ..lab import HostError, Lab
 from . import kernel_files, knobs, wanted
 from .knobs import Value
@@ -61,6 +62,11 @@ def restore(lab: Lab) -> Outcome[None]:
     is_tuned = (lab.state / SAVED_FILE).exists()
     if lab.check_mode or not is_tuned:
         return Outcome(None, is_tuned, diff=diff)
+    if processes.running(lab, processes.WORKER) and (holder := lock.holder(lab)) and holder.is_study:
+        raise HostError(
+            f"{holder.description} is being measured with these kernel settings. "
+            "Let that finish, or free the host with `benchlab stop`"
+        )
     smt = saved.get("smt", {})
     others = {name: word for knob in saved if knob != "smt" for name, word in saved[knob].items()}
     if any(kernel_files.text(Path(name)) is None for name in others):

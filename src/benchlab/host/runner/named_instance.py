@@ -26,14 +26,8 @@ from .start import FAILURES
 
 
 @dataclass(frozen=True)
-class Launch:
-    """What a systemd unit must do."""
-
+class Present:
     must_restart: bool
-    command: list[str]
-    environment: dict[str, str]
-    user: str
-    working_folder: str
 
 
 @dataclass(frozen=True)
@@ -55,22 +49,38 @@ class InstanceControl:
         self._proven_file = folder.lab.state / "proven.json"
         self._data_file = folder.lab.state / "data.json"
         self._log_start_file = folder.lab.state / "log_start.json"
-        if manager == "systemd" and folder.unit_file.exists() and not folder.has_unit:
+        self._refuse_conflicts()
+
+    def _refuse_conflicts(self) -> None:
+        folder = self._folder
+        if folder.data.exists() and (owner := folder.data.owner()) != folder.user:
+            raise HostError(
+                f"the instance {folder.name} runs as the user {owner}, but this play would run it as "
+                f"{folder.user}; connect, and use `become`, as when it was made"
+            )
+        written_by = read_json(self._data_file) if folder.data.exists() else None
+        if written_by and (written_by["flavor"] == "mariadb") != (self._wanted.flavor == "mariadb"):
+            raise HostError(
+                f"the data of the instance {folder.name} is of the flavor {written_by['flavor']}, which "
+                f"{self._wanted.flavor} cannot open; choose another mysql_server_name"
+            )
+        if self._manager == "systemd" and folder.unit_file.exists() and not folder.has_unit:
             raise HostError(
                 f"{folder.unit_file} belongs to an instance under another benchlab_root; choose another name"
             )
 
-    def ensure_present(self) -> Outcome[Launch]:
+    def ensure_present(self) -> Outcome[Present]:
         """Leaves it ready for a unit to start."""
-        folder, server, before = self._folder, self._server, self._folder.state
+        folder, before = self._folder, self._folder.state
         must_restart, warnings = self._must_restart()
         if must_restart and not self._lab.check_mode:
             self._prepare()
+            self._server.link_allocator()
             write_json(self._log_start_file, ErrorLog(folder.error_log).start)
-        environment, user = server.environment_with_allocator(), self._lab.server_user
-        launch = Launch(must_restart, server.command, environment, user.pw_name, str(folder.lab.run))
         is_changed = before == "absent" or (before == "started" and must_restart)
-        return Outcome(launch, is_changed, warnings, Diff({"state": before}, {"state": "stopped"}))
+        return Outcome(
+            Present(must_restart), is_changed, warnings, Diff({"state": before}, {"state": "stopped"})
+        )
 
     def ensure_started(self) -> Outcome[Proven]:
         folder, before = self._folder, self._folder.state
@@ -96,7 +106,7 @@ class InstanceControl:
 
     def _configuration(self) -> object:
         """By its time, a my.cnf that was edited and then written back counts as changed too."""
-        written = self._folder.my_cnf.stat().st_mtime_ns
+        written = self._folder.my_cnf.exists() and self._folder.my_cnf.stat().st_mtime_ns
         return {"instance": asdict(self._server.instance), "my_cnf": written, "manager": self._manager}
 
     def _must_restart(self) -> tuple[bool, list[str]]:
@@ -120,12 +130,6 @@ class InstanceControl:
 
     def _prepare(self) -> None:
         folder, user = self._folder, self._lab.server_user
-        written_by = read_json(self._data_file) if folder.data.exists() else None
-        if written_by and (written_by["flavor"] == "mariadb") != (self._wanted.flavor == "mariadb"):
-            raise HostError(
-                f"the data of the instance {folder.name} is of the flavor {written_by['flavor']}, which "
-                f"{self._wanted.flavor} cannot open; choose another mysql_server_name"
-            )
         folder.lab.state.mkdir(exist_ok=True)
         # The socket is here, and root has no password at first.
         folder.lab.run.mkdir(mode=0o700, exist_ok=True)

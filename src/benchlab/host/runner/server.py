@@ -16,7 +16,7 @@ from typing import Any
 import pymysql
 
 from .. import processes
-from ..instance import Instance
+from ..instance import ALLOCATOR_LINK, Instance
 from ..instance_folder import MYSQLD
 from ..lab import HostError, Lab
 from . import folders
@@ -25,7 +25,6 @@ from .failures import MeasurementError
 
 Query = Callable[..., list[tuple[Any, ...]]]
 ROLE = MYSQLD
-TMPDIR = "tmp"  # in the folder `run`
 _SECONDS_TO_CRASH = 10
 _SHUTTING_DOWN = 1053
 _ACCESS_DENIED = (1045, 1698)
@@ -69,30 +68,25 @@ class Server:
     def is_running(self) -> bool:
         return processes.running(self.lab, ROLE) is not None
 
-    @property
-    def environment(self) -> dict[str, str]:
-        path = self.instance.build["library_path"]
-        return {"TMPDIR": str(self.lab.run / TMPDIR), **({"LD_LIBRARY_PATH": path} if path else {})}
-
     def empty_tmpdir(self) -> None:
-        folder, user = self.lab.run / TMPDIR, self.lab.server_user
+        folder, user = Path(self.instance.tmpdir), self.lab.server_user
         folders.remove(folder)
         folder.mkdir()
         os.chown(folder, user.pw_uid, user.pw_gid)
 
-    @property
-    def command(self) -> list[str]:
-        return [self.instance.build["mysqld"], f"--defaults-file={self.instance.my_cnf}"]
-
-    def environment_with_allocator(self) -> dict[str, str]:
-        preload = _malloc_lib(Path(self.instance.my_cnf))
-        preloading = {"LD_PRELOAD": self._without_separators(preload)} if preload else {}
-        return {**self.environment, **self.instance.allocator["env"], **preloading}
+    def link_allocator(self) -> dict[str, str]:
+        """Returns mysqld's environment, and makes the link that this may name."""
+        library, link = _malloc_lib(Path(self.instance.my_cnf)), self.lab.run / ALLOCATOR_LINK
+        environment = self.instance.environment(library)
+        if library and environment["LD_PRELOAD"] == ALLOCATOR_LINK:
+            link.unlink(missing_ok=True)
+            link.symlink_to(library)
+        return environment
 
     def run_tool(self, purpose: str, command: list[str]) -> None:
         """One of the build's own programs, such as that which initialises a data folder."""
         log = ErrorLog(self.log.path)
-        env = {**self.environment, **({"MYSQL_PWD": self._password} if self._password else {})}
+        env = {**self.instance.tool_environment, **({"MYSQL_PWD": self._password} if self._password else {})}
         with log.path.open("ab") as file:
             tool = processes.spawn(self.lab, "tool", command, env=env, stdout=file)
         try:
@@ -108,10 +102,10 @@ class Server:
             leftover.unlink()
         self.empty_tmpdir()
         self.log = ErrorLog(self.log.path)
-        env = self.environment_with_allocator()
+        env = self.link_allocator()
         with self.log.path.open("ab") as log:
             self._process = processes.spawn(
-                self.lab, ROLE, self.command, env=env, cpus=self.instance.cpus, stdout=log
+                self.lab, ROLE, self.instance.command, env=env, cpus=self.instance.cpus, stdout=log
             )
         # When memory runs out, the kernel must pick mysqld, not sshd or the runner.
         with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
@@ -119,16 +113,6 @@ class Server:
                 Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
         self.await_connections()
         self.is_starting = False
-
-    def _without_separators(self, library: str) -> str:
-        """LD_PRELOAD splits at spaces and colons and expands $, and has no way to quote them."""
-        if not set(library) & set(" :$"):
-            return library
-        link = self.lab.run / "mysqld-allocator.so"
-        if not self.lab.check_mode:
-            link.unlink(missing_ok=True)
-            link.symlink_to(library)
-        return f"./{link.name}"
 
     def await_connections(self) -> None:
         deadline = time.monotonic() + self.instance.start_seconds
@@ -160,7 +144,7 @@ class Server:
         connection = pymysql.connect(
             unix_socket=str(self.lab.socket),
             user="root",
-            password=self._password,
+            password=self._password.encode(),
             autocommit=True,
             connect_timeout=limit,
             read_timeout=limit,
