@@ -11,7 +11,7 @@
     name: benchlab.mysql.benchmark
     tasks_from: load
   vars:
-    benchmark_data_required: false
+    dataset_required: false  # noqa: var-naming[no-role-prefix]
 
 - name: Run the rounds
   when: not ansible_check_mode

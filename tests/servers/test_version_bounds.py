@@ -44,8 +44,8 @@ def test_every_module_resolves_with_no_redirect_and_no_deprecation(age):
     assert "ansible.builtin.template" in names
     done = subprocess.run(
         [pythons.control_node(age), "-I", "-c", DESCRIBE_MODULES, *names],
-        # Only the collections that came with this Ansible.
-        env={**os.environ, "ANSIBLE_COLLECTIONS_PATH": os.devnull},
+        # Only the collections that came with this Ansible, and ours.
+        env={**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(CHECKOUT / "src")},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

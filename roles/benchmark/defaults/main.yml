@@ -11,7 +11,7 @@ benchmark_retry_failed: "{{ retry_failed | default(false) }}"
 benchmark_matrix_json: ""
 
 # If false, a load that fails is a warning, and only the variants that need its data fail.
-benchmark_data_required: true
+benchmark_data_required: "{{ dataset_required | default(true) }}"
 
 # The loopback port of the lab's server, for a matrix with `client: {connection: tcp}`.
 benchlab_port: 13306  # noqa: var-naming[no-role-prefix]

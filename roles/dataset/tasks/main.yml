@@ -5,8 +5,6 @@
   ansible.builtin.include_role:
     name: benchlab.mysql.benchmark
     tasks_from: load
-  vars:
-    benchmark_data_required: "{{ dataset_required }}"
 
 - name: Manage the data set
   when: dataset_state != 'present' or dataset_build is truthy or lab_host_study is undefined

@@ -1,8 +1,9 @@
 ---
 - name: Install packages beside whatever the host already runs
-  become: "{{ not packages_found.is_root or omit }}"
   block:
+    # false would undo the play's own `become`, by which we may be root.
     - name: Install packages with apt
+      become: "{{ not packages_found.is_root or omit }}"
       ansible.builtin.apt:
         name: "{{ packages_found.missing_packages }}"
         update_cache: true
@@ -23,6 +24,7 @@
       when: packages_found.my_cnf is not none
 
     - name: Point the host's own my.cnf back
+      become: "{{ not packages_found.is_root or omit }}"
       community.general.alternatives:
         name: my.cnf
         path: "{{ packages_found.my_cnf }}"
