@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchlab.host.lab import Json
 from benchlab.results.model import Status
 from benchlab.results.reader import read_study
 
@@ -30,7 +29,7 @@ class Bench:
         self._inventory = folder / "hosts.ini"
         self._inventory.write_text(f"localhost ansible_connection=local benchlab_root={self.root}\n")
 
-    def matrix(self, name: str, keys: Json) -> Path:
+    def matrix(self, name: str, keys: dict[str, object]) -> Path:
         file = self.folder / f"{name}.yml"
         file.write_text(json.dumps({**MYSQL, "warmup": 0, **keys}))
         return file
@@ -43,7 +42,7 @@ class Bench:
         if done.returncode:
             sys.exit(done.stderr)
 
-    def run(self, name: str, keys: Json) -> Path:
+    def run(self, name: str, keys: dict[str, object]) -> Path:
         self.command("run", self.matrix(name, keys))
         results = self.folder / "results" / name
         if {m.status for m in read_study(results).measurements} != {Status.OK}:

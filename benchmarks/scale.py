@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from benchlab.host.lab import Json
 from benchlab.plan.load import load_plan
 from benchlab.results.folder import ResultsFolder
 from benchmarks.bench import COMMAND, TINY_DATA, Bench
@@ -14,7 +13,7 @@ from benchmarks.bench import COMMAND, TINY_DATA, Bench
 ROUNDS = 2
 
 
-def _matrix(cells: int) -> Json:
+def _matrix(cells: int) -> dict[str, object]:
     axes = {
         "allocator": ["glibc", "jemalloc", "tcmalloc", "mimalloc"],
         "mysqld.innodb_io_capacity": list(range(200, 200 + cells // 40)),

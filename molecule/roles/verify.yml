@@ -14,7 +14,7 @@
       register: before
 
     - name: Check that only the first server has jemalloc
-      ansible.builtin.command: grep -c libjemalloc /proc/{{ item.pid | b64decode | trim }}/maps
+      ansible.builtin.command: runuser -u benchlab -- grep -c libjemalloc /proc/{{ item.pid | b64decode | trim }}/maps
       loop:
         - {pid: "{{ before.results[1].content }}", status: 0}
         - {pid: "{{ before.results[2].content }}", status: 1}

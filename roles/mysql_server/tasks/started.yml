@@ -50,7 +50,7 @@
 
     - name: Write my.cnf
       ansible.builtin.template:
-        src: "{{ role_path }}/../../templates/my.cnf.j2"
+        src: "{{ role_path | dirname | dirname }}/templates/my.cnf.j2"
         dest: "{{ mysql_server_found.my_cnf }}"
         mode: "0644"
       vars:

@@ -1,6 +1,6 @@
 ---
 - name: Initialise the data folder, and stop a server that needs a restart
-  benchlab.mysql.mysqld_instance: &instance
+  benchlab.mysql.mysqld_instance:
     root: "{{ benchlab_root }}"
     name: "{{ mysql_server_name }}"
     instance: "{{ mysql_server_planned.instance }}"
@@ -30,7 +30,11 @@
 
     - name: Wait for mysqld, and read it back
       benchlab.mysql.mysqld_instance:
-        <<: *instance
+        root: "{{ benchlab_root }}"
+        name: "{{ mysql_server_name }}"
+        instance: "{{ mysql_server_planned.instance }}"
+        login_password: "{{ mysql_server_login_password }}"
+        manager: systemd
         state: started
 
   rescue:

@@ -5,9 +5,6 @@ from __future__ import annotations
 import os
 import pwd
 from pathlib import Path
-from typing import Any
-
-Json = dict[str, Any]
 
 SYSTEM_USER = "benchlab"
 
