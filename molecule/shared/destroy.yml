@@ -14,6 +14,8 @@
 
     - name: Remove the scenario's results
       when: results_dir is defined
+      # The hosts share the folder, so two removals at once would trip over each other.
+      run_once: true # noqa: run-once[task]
       ansible.builtin.file:
         path: "{{ results_dir }}"
         state: absent
