@@ -32,9 +32,9 @@ def _multiply(real: Path, matrix: Path, target: Path) -> None:
     for number in range(1, ROUNDS + 1):
         for variant in plan.variants:
             copy = host / f"round-{number:03}" / variant.folder / "attempt-1"
-            cells = [{**cell, "axes": {"workload": w, "threads": t}, "folder": t} for w, t in variant.clients]
-            for each in cells:
-                shutil.copytree(raw, copy / "cells" / each["folder"], copy_function=os.link)
+            cells = [{**cell, "axes": each.labels, "folder": each.folder} for each in variant.clients]
+            for named in cells:
+                shutil.copytree(raw, copy / "cells" / named["folder"], copy_function=os.link)
             for name in ("my.cnf", "variables.json"):
                 shutil.copyfile(attempt / name, copy / name)
             (copy / "job.json").write_text(

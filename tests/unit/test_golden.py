@@ -39,7 +39,7 @@ def test_a_shipped_study_of_4e89209_keeps_its_meaning_and_its_data_sets(name, tm
 def test_a_shipped_matrix_that_writes_to_innodb_sizes_its_redo_log(name):
     plan = load_plan(name)
     for variant in plan.variants:
-        writes = any("write" in workload or "update" in workload for workload, _ in variant.clients)
+        writes = any("write" in each.workload or "update" in each.workload for each in variant.clients)
         is_sized = "innodb_redo_log_capacity" in variant.options
         assert is_sized == (writes and variant.labels["engine"] == "innodb")
 

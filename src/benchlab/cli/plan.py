@@ -38,6 +38,8 @@ def plan(
             "variant_axes": [variant.labels for variant in planned.variants],
             "workloads": planned.workloads,
             "threads": [int(threads) for threads in planned.values("threads")],
+            "rates": [int(rate) for rate in planned.values("rate")] or [planned.matrix.client.rate],
+            "objective": planned.matrix.objective.model_dump(),
             "warnings": warnings(planned),
         }
         print(json.dumps(figures, indent=1))
@@ -72,6 +74,8 @@ def _describe(planned: Plan) -> None:
         out.print(f"  and {len(variants) - _MOST_LISTED:,} more; --json lists them all")
     out.print(f"Workloads: {', '.join(planned.workloads)}")
     out.print(f"Threads:   {', '.join(planned.values('threads'))}")
+    if rates := planned.values("rate"):
+        out.print(f"Rates:     {', '.join('as fast as possible' if rate == '0' else rate for rate in rates)}")
     out.print(
         "Baseline:  " + (" ".join(f"{axis}={value}" for axis, value in planned.baseline.items()) or "none")
     )

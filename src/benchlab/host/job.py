@@ -34,7 +34,7 @@ class DataSet:
 
 @dataclass(frozen=True)
 class Cell:
-    axes: dict[str, str]  # workload and threads
+    axes: dict[str, str]  # workload and threads, and rate if the matrix has that axis
     folder: str
     meaning: dict[str, str]
     schema: str = field(metadata=when_absent("sbtest"))
@@ -43,6 +43,11 @@ class Cell:
     warmup: Optional[Run]
     run: Run
     profile: Optional[Run]
+
+    @property
+    def as_writer(self) -> list[str]:
+        """How `earlier_writes` names it."""
+        return [self.axes[axis] for axis in ("workload", "threads", "rate") if axis in self.axes]
 
 
 @dataclass(frozen=True)

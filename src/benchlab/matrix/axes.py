@@ -8,11 +8,15 @@ from benchlab.core import units
 from benchlab.matrix import server_options
 from benchlab.matrix.mistakes import MistakeError, one_of, unknown
 
-CLIENT_AXES = ("workload", "threads")
+CLIENT_AXES = ("workload", "threads", "rate")
+# These say what work is asked of a server, so their values are compared only if `baseline` names them.
+WORK_AXES = (*CLIENT_AXES, "rows")
 ENGINES = ("innodb", "rocksdb")
 OPTION_PREFIX = "mysqld."
 MAX_THREADS = 65_000
 MAX_CPUS = 8192
+MAX_ROWS = 2**31 - 1
+MAX_RATE = 100_000_000
 
 T = TypeVar("T")
 
@@ -69,8 +73,10 @@ _SPELLINGS: dict[str, Callable[[object], str]] = {
     "thread_pool_size": _thread_pool_size,
     "large_pages": lambda value: str(units.switch(value)).lower(),
     "cpus": cpus,
+    "rows": lambda value: _between(value, 1, MAX_ROWS),
     "workload": str,
     "threads": lambda value: _between(value, 1, MAX_THREADS),
+    "rate": lambda value: _between(value, 0, MAX_RATE),
 }
 AXES = tuple(_SPELLINGS)
 # The axis that each of these options belongs to.

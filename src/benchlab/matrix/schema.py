@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from benchlab.core import units
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
+from benchlab.matrix.objective import Objective
 from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
 from benchlab.matrix.software import LIBRARIES, Allocator, Build
 
@@ -51,7 +53,9 @@ class OwnWorkload(Section):
     def _leaves_the_run_to_the_lab(self) -> Self:
         for name in self.options:
             if _LAB_CLIENT_OPTIONS.fullmatch(name.replace("_", "-")):
-                fix = "use the matrix's own keys: axes.threads, duration, events, dataset or client"
+                fix = (
+                    "use the matrix's own keys: axes.threads, axes.rate, duration, events, dataset or client"
+                )
                 raise MistakeError(f"the lab sets sysbench's --{name}; {fix}", "options", name)
         return self
 
@@ -75,7 +79,7 @@ class Config(Section):
 
 class Dataset(Section):
     tables: Annotated[Count, Field(ge=1, le=10_000)] = 4
-    rows: Annotated[Count, Field(ge=1, le=2**31 - 1)] = 100_000
+    rows: Annotated[Count, Field(ge=1, le=axes.MAX_ROWS)] = 100_000
     distribution: Annotated[str, BeforeValidator(lambda v: one_of("distribution", v, DISTRIBUTIONS))] = (
         "uniform"
     )
@@ -157,6 +161,7 @@ class Matrix(Section):
     baseline: Annotated[dict[str, str], BeforeValidator(lambda v: axes.single_values(v))] = Field(
         default_factory=dict
     )
+    objective: Objective = Field(default_factory=Objective)
     hosts: Annotated[
         Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))
     ] = "each"
@@ -174,6 +179,19 @@ class Matrix(Section):
     def seconds(self) -> int:
         """How long a measurement lasts; 0 when it is counted in events."""
         return 0 if self.events else self.duration or DEFAULT_DURATION
+
+    @property
+    def row_counts(self) -> list[int]:
+        return [int(rows) for rows in self.axes.get("rows", [])] or [self.dataset.rows]
+
+    def narrowed(self, labels: Mapping[str, str]) -> "Matrix":
+        """With `dataset.rows` and `client.rate` as a variant or a cell has them. An axis wins over each."""
+        update: dict[str, Section] = {}
+        if "rows" in labels:
+            update["dataset"] = self.dataset.model_copy(update={"rows": int(labels["rows"])})
+        if "rate" in self.axes:
+            update["client"] = self.client.model_copy(update={"rate": int(labels.get("rate", 0))})
+        return self.model_copy(update=update) if update else self
 
     def allocator(self, name: str) -> Allocator:
         return self.allocators.get(name) or Allocator.model_validate({"library": name})

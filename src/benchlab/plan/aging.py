@@ -6,15 +6,18 @@ from functools import cache
 
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan import workloads
+from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.variants import Plan, Variant
 from benchlab.plan.which import Which, listed
 
-# Cells as (workload, threads), in the order in which they wrote.
-History = tuple[tuple[str, str], ...]
+# Cells in the order in which they wrote, each as its workload, its threads and any rate that names it.
+History = tuple[tuple[str, ...], ...]
 
 
 def after(history: History) -> str:
-    cells = [f"{workload} at threads={threads}" for workload, threads in history]
+    cells = [
+        " rate=".join([f"{workload} at threads={threads}", *rate]) for workload, threads, *rate in history
+    ]
     return f"after the writes of {listed(cells, 3)}" if cells else "on fresh data"
 
 
@@ -24,14 +27,15 @@ def unequal_ages(plan: Plan) -> Iterator[str]:
         return
     workload = cache(lambda name: workloads.workload(plan.matrix, name))
 
-    def histories(variant: Variant) -> dict[tuple[str, str], History]:
-        found: dict[tuple[str, str], History] = {}
+    def histories(variant: Variant) -> dict[ClientAxes, History]:
+        found: dict[ClientAxes, History] = {}
         history: History = ()
         for client in variant.clients:
             found[client] = history
-            if workload(client[0]).writes:
+            if workload(client.workload).writes:
                 # The data is restored after a cell that changes the row count.
-                history = () if workload(client[0]).changes_row_count else (*history, client)
+                is_restored = workload(client.workload).changes_row_count
+                history = () if is_restored else (*history, tuple(client.labels.values()))
         return found
 
     compared = {axis: value for axis, value in plan.baseline.items() if axis not in CLIENT_AXES}
@@ -44,7 +48,7 @@ def unequal_ages(plan: Plan) -> Iterator[str]:
         baseline = next((histories(v) for v in variants if compared.items() <= v.labels.items()), {})
         for variant in variants if compared else ():
             unequal += [
-                ({**variant.axes, **dict(zip(CLIENT_AXES, client, strict=True))}, history, baseline[client])
+                ({**variant.axes, **client.labels}, history, baseline[client])
                 for client, history in histories(variant).items()
                 if baseline.get(client, history) != history
             ]

@@ -42,7 +42,7 @@ def _heaviest(plan: Plan) -> _Load:
         for name in plan.workloads
         if matrix.client.prepared_statements and name not in matrix.workloads
     }
-    clients = {(name, int(threads)) for variant in plan.variants for name, threads in variant.clients}
+    clients = {(each.workload, each.threads) for variant in plan.variants for each in variant.clients}
     loads = (_Load(name, threads, threads * per_thread.get(name, 0)) for name, threads in sorted(clients))
     return max(loads, key=lambda load: (load.statements, load.threads))
 

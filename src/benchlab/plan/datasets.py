@@ -1,7 +1,7 @@
 """Which data sets a plan loads: one for each build, engine and whatever else shapes the files."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from benchlab.catalog.servers import SHAPES_FILES
 from benchlab.catalog.workloads import Schema
@@ -24,6 +24,7 @@ class DataSet:
     schemas: list[Schema]
     source: "DataSet | None"  # the files that it is upgraded from
     recipe: object  # whatever else decides its content
+    rows: str | None = None  # its value of that axis
 
     @cached_property
     def key(self) -> str:
@@ -69,7 +70,7 @@ def _size(value: str | None) -> int:
 class DataSets:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._schemas = {engine: workloads.schemas(plan, engine) for engine in plan.used("engine")}
+        self._schemas = cache(partial(workloads.schemas, plan))
         self._known: dict[str, DataSet] = {}
 
     def of(self, variant: Variant) -> DataSet:
@@ -90,11 +91,16 @@ class DataSets:
         options = {
             name: value for name, value in given.items() if SHAPES_FILES.fullmatch(variable_name(name))
         }
-        identity = digest([build, engine, options, source and source.key])
+        rows = variant.axes.get("rows")
+        identity = digest([build, engine, options, source and source.key, rows])
         if identity not in self._known:
             recipe = [
                 matrix.builds[build].model_dump(exclude={"mysqld"}, exclude_defaults=True),
                 matrix.dataset.distribution,
             ]
-            self._known[identity] = DataSet(build, engine, options, self._schemas[engine], source, recipe)
+            schemas = self._schemas(engine, rows)
+            # A user's `prepare` is offered the size, which its schema does not show.
+            if rows and not all(schema.rows for schema in schemas):
+                recipe.append(rows)
+            self._known[identity] = DataSet(build, engine, options, schemas, source, recipe, rows)
         return self._known[identity]

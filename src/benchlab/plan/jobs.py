@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from benchlab.catalog.servers import Server
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
-from benchlab.core.names import slug
 from benchlab.host import job
 from benchlab.host.generator import Run, Schema
 from benchlab.host.instance import Allocator, Instance, glibc
@@ -14,6 +13,7 @@ from benchlab.host.job import Cell, Load, Setup, Start, Verdict
 from benchlab.host.questions import OptionCheck
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
+from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.datasets import DataSet, DataSets
 from benchlab.plan.host import Host
 from benchlab.plan.option_checks import option_check
@@ -34,9 +34,9 @@ class Jobs:
     lock_id: str
 
     def start(self, variant: Variant, round_number: int) -> Start:
-        matrix, labels = self.plan.matrix, variant.labels
+        matrix, labels = self.plan.matrix.narrowed(variant.axes), variant.labels
         setup = self._setup(variant, DataSets(self.plan).of(variant))
-        cells = [self._cell(name, threads, round_number) for name, threads in variant.clients]
+        cells = [self._cell(variant, axes, round_number) for axes in variant.clients]
         used = {run.script for cell in cells for run in (cell.warmup, cell.run) if run}
         return Start(
             **vars(setup),
@@ -78,7 +78,7 @@ class Jobs:
             setup = replace(setup, verdict=Verdict("failed", str(rejections[0])))
         return Load(
             **vars(setup),
-            title=f"{data.build} ({data.engine})",
+            title=f"{data.build} ({data.engine}{f', {int(data.rows):,} rows' if data.rows else ''})",
             binaries=self.binaries(data),
             initialise=server.initialise_command(datadir, data.options),
             upgrade_from=data.source.key if data.source else None,
@@ -170,7 +170,7 @@ class Jobs:
         return None
 
     def _dataset(self, data: DataSet) -> job.DataSet:
-        matrix = self.plan.matrix
+        matrix = self.plan.matrix.narrowed({"rows": data.rows} if data.rows else {})
         known_size = all(schema.size_bytes for schema in data.schemas)
         load_seconds = (
             600 + data.table_bytes / _SLOWEST_LOAD_BYTES_PER_SECOND if known_size else _OWN_LOAD_SECONDS
@@ -202,21 +202,22 @@ class Jobs:
             settle_seconds=matrix.grace + min(1200, data.table_bytes / 2**26),
         )
 
-    def _cell(self, name: str, threads: str, round_number: int) -> Cell:
-        matrix, warmup = self.plan.matrix, self.plan.matrix.warmup
+    def _cell(self, variant: Variant, axes: ClientAxes, round_number: int) -> Cell:
+        matrix = self.plan.matrix.narrowed({**variant.axes, **axes.labels})
+        name, warmup = axes.workload, matrix.warmup
         workload = workloads.workload(matrix, name)
         # Warming up with delete or insert would change the table that they are measured on.
         spoils_table = workload.changes_row_count and name not in matrix.workloads
         warming = workloads.workload(matrix, "point-query") if spoils_table else workload
 
         def run(what: Workload, phase: str, seconds: int, events: int) -> Run:
-            seed = [round_number, name, threads, phase]
-            return client.run(matrix, self.host, what, int(threads), seconds, events, seed)
+            seed = [round_number, *axes.labels.values(), phase]
+            return client.run(matrix, self.host, what, axes.threads, seconds, events, seed)
 
         profile_seconds = min(matrix.seconds or 10, client.LONGEST_PROFILE_SECONDS)
         return Cell(
-            axes={"workload": name, "threads": threads},
-            folder=f"{slug(name)}_{threads}",
+            axes=axes.labels,
+            folder=axes.folder,
             meaning=meaning.of_workload(matrix, name),
             schema=workload.schema,
             writes=workload.writes,

@@ -31,6 +31,7 @@ def _stated(section: BaseModel, *even_as_defaults: str) -> dict[str, object]:
 
 
 def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
+    matrix = matrix.narrowed(variant.axes)
     labels, loader = variant.labels, matrix.dataset.loaded_by
     parts = {
         **{

@@ -89,7 +89,11 @@ def setup(
     build = _under(f"builds.{labels.get('build')}.", meaning) or labels.get("build")
     asked["the build"] = _Asked(digest(build), "they are the same mysqld")
     asked["the CPUs"] = _Asked(labels.get("cpus", "all"), "each gives mysqld the same CPUs")
-    had |= {"the build": got.mysqld or digest(build), "the CPUs": got.cpus}
+    had |= {
+        "the build": got.mysqld or digest(build),
+        "the CPUs": got.cpus,
+        "the rows": labels.get("rows", ""),
+    }
 
     allocator = _under(f"allocators.{labels.get('allocator')}.", meaning)
     library = {key: value for key, value in allocator.items() if not key.startswith("env.")}

@@ -1,6 +1,7 @@
 """What `--smoke` shrinks. Builds, engines, allocators, other options and workloads all stay."""
 
 import re
+from collections.abc import Sequence
 from typing import TypeVar
 
 from benchlab.core import units
@@ -9,10 +10,13 @@ from benchlab.core.options import Options
 from benchlab.host.proof.option_values import number
 from benchlab.matrix.axes import OPTION_PREFIX, POOL_OPTIONS
 from benchlab.matrix.schema import Matrix, Rounds, Warmup
+from benchlab.plan.client_axes import ClientAxes
 
 Value = TypeVar("Value", str, str | list[str] | None)
 
 MOST_THREADS = 4
+_MOST_ROWS = 2000
+_HIGHEST_RATE = 50
 _POOL = 128 * 2**20
 # MySQL splits only a pool of over 1G into instances.
 _SPLIT_POOL = 1152 * 2**20
@@ -30,10 +34,13 @@ def shrink_matrix(matrix: Matrix) -> Matrix:
         update={
             "smoke": True,
             "dataset": dataset.model_copy(
-                update={"tables": min(dataset.tables, 2), "rows": min(dataset.rows, 2000)}
+                update={"tables": min(dataset.tables, 2), "rows": min(dataset.rows, _MOST_ROWS)}
             ),
             "client": client.model_copy(
-                update={"cpus": client.cpus and _few_cpus(client.cpus), "rate": min(client.rate, 50)}
+                update={
+                    "cpus": client.cpus and _few_cpus(client.cpus),
+                    "rate": min(client.rate, _HIGHEST_RATE),
+                }
             ),
             "warmup": Warmup(events=MOST_THREADS),
             "duration": 1,
@@ -41,6 +48,16 @@ def shrink_matrix(matrix: Matrix) -> Matrix:
             "rounds": Rounds(min=1, max=1),
         }
     )
+
+
+def shrink_clients(earlier: Sequence[ClientAxes], own: Sequence[ClientAxes]) -> tuple[ClientAxes, ...]:
+    """`earlier` are those of another variant that has shrunk to the same one."""
+    threads = min(MOST_THREADS, max(client.threads for client in own))
+    shrunk = (
+        ClientAxes(client.workload, threads, client.rate and min(client.rate, _HIGHEST_RATE))
+        for client in (*earlier, *own)
+    )
+    return tuple(dict.fromkeys(shrunk))
 
 
 def _few_cpus(cpus: str) -> str:
@@ -57,6 +74,8 @@ def shrink_values(values: dict[str, Value], split_pool: bool) -> dict[str, Value
             shrunk[key] = units.size_text(min(units.size(value), _SPLIT_POOL if split_pool else _POOL))
         elif key == "cpus":
             shrunk[key] = _few_cpus(value)
+        elif key == "rows" and value.isdecimal():
+            shrunk[key] = str(min(int(value), _MOST_ROWS))
     return shrunk
 
 

@@ -10,10 +10,11 @@ from benchlab.core import units
 from benchlab.core.names import slug
 from benchlab.core.option_names import is_negated, variable_name
 from benchlab.core.options import Options, by_variable
-from benchlab.matrix.axes import AXES, CLIENT_AXES, DEFAULTS, OPTION_PREFIX, POOL_OPTIONS
+from benchlab.matrix.axes import AXES, CLIENT_AXES, DEFAULTS, OPTION_PREFIX, POOL_OPTIONS, WORK_AXES
 from benchlab.matrix.mistakes import MistakeError
 from benchlab.matrix.schema import Config, Matrix
 from benchlab.plan import smoke
+from benchlab.plan.client_axes import ClientAxes
 
 MAX_CELLS = 100_000
 _SERVER_DEFAULT_POOLS = {"innodb": "128M", "rocksdb": "512M"}
@@ -31,7 +32,7 @@ class Variant:
     configured: dict[str, str]  # axes that its config sets
     implied: dict[str, str]  # axes that follow from the user's server options
     options: Options  # the user's, less those that the standard axes stand for
-    clients: tuple[tuple[str, str], ...] = ()  # workload and threads, in the order measured
+    clients: tuple[ClientAxes, ...] = ()  # in the order measured
 
     @property
     def labels(self) -> dict[str, str]:
@@ -39,7 +40,7 @@ class Variant:
 
     @property
     def cells(self) -> list[dict[str, str]]:
-        return [{**self.axes, "workload": workload, "threads": threads} for workload, threads in self.clients]
+        return [{**self.axes, **client.labels} for client in self.clients]
 
     @property
     def folder(self) -> str:
@@ -101,9 +102,14 @@ class Plan:
         self.matrix = matrix
         self.unused_exclusions = set(range(len(matrix.exclude)))
         self._rules = [{axis: set(values) for axis, values in rule.items()} for rule in matrix.exclude]
-        self._clients = [matrix.axes.get(axis, [DEFAULTS[axis]]) for axis in CLIENT_AXES]
+        self._clients = {
+            axis: matrix.axes.get(axis) or [DEFAULTS[axis]]
+            for axis in CLIENT_AXES
+            if axis in matrix.axes or axis in DEFAULTS
+        }
         cells = sum(
-            math.prod(map(len, [*lists.values(), *self._clients])) for _, lists in self._server_lists()
+            math.prod(map(len, [*lists.values(), *self._clients.values()]))
+            for _, lists in self._server_lists()
         )
         if cells > MAX_CELLS:
             raise MistakeError(f"{cells:,} cells is over the limit of {MAX_CELLS:,}; split the study", "axes")
@@ -122,7 +128,10 @@ class Plan:
             yield config, own if config.build else {"build": list(matrix.builds), **own}
 
     def _expand(self) -> Iterator[Variant]:
-        every_client = tuple(itertools.product(*self._clients))
+        every_client = {
+            values: ClientAxes.of(dict(zip(self._clients, values, strict=True)))
+            for values in itertools.product(*self._clients.values())
+        }
         for config, lists in self._server_lists():
             configured = config.values
             for values in itertools.product(*lists.values()):
@@ -139,21 +148,16 @@ class Plan:
                 yield replace(variant, clients=self._not_excluded(variant.labels, every_client))
 
     def _not_excluded(
-        self, labels: dict[str, str], clients: tuple[tuple[str, ...], ...]
-    ) -> tuple[tuple[str, str], ...]:
+        self, labels: dict[str, str], clients: dict[tuple[str, ...], ClientAxes]
+    ) -> tuple[ClientAxes, ...]:
         excluded: set[tuple[str, ...]] = set()
         for index, rule in enumerate(self._rules):
-            if all(labels.get(axis) in values for axis, values in rule.items() if axis not in CLIENT_AXES):
-                hit = [
-                    [v for v in own if v in rule.get(axis, own)]
-                    for axis, own in zip(CLIENT_AXES, self._clients, strict=True)
-                ]
+            if all(labels.get(axis) in values for axis, values in rule.items() if axis not in self._clients):
+                hit = [[v for v in own if v in rule.get(axis, own)] for axis, own in self._clients.items()]
                 excluded.update(itertools.product(*hit))
                 if all(hit):
                     self.unused_exclusions.discard(index)
-        return tuple(
-            (workload, threads) for workload, threads in clients if (workload, threads) not in excluded
-        )
+        return tuple(client for values, client in clients.items() if values not in excluded)
 
     def _baseline(self) -> dict[str, str]:
         asked = self.matrix.baseline
@@ -163,7 +167,7 @@ class Plan:
             raise self._missing_baseline()
         for axis in dict.fromkeys(["allocator", "build", "config", *self.matrix.axes]):
             values = self.values(axis)
-            if len(values) > 1 and axis not in CLIENT_AXES:
+            if len(values) > 1 and axis not in WORK_AXES:
                 listed = self.matrix.axes.get(axis, values)
                 return {axis: next((value for value in listed if value in values), values[0])}
         return {}
@@ -222,8 +226,7 @@ def _shrunk(variants: list[Variant]) -> list[Variant]:
             smoke.shrink_values(v, split) for v in (variant.axes, variant.configured, variant.implied)
         )
         earlier = unique[cell_key(axes)].clients if cell_key(axes) in unique else ()
-        threads = str(min(smoke.MOST_THREADS, max(int(count) for _, count in variant.clients)))
-        clients = {workload: threads for workload, _ in (*earlier, *variant.clients)}
+        clients = smoke.shrink_clients(earlier, variant.clients)
         options = smoke.shrink_values(variant.options, split)
-        unique[cell_key(axes)] = Variant(axes, configured, implied, options, tuple(clients.items()))
+        unique[cell_key(axes)] = Variant(axes, configured, implied, options, clients)
     return list(unique.values())

@@ -6,7 +6,7 @@ from benchlab.core import units
 from benchlab.core.option_names import OFF, is_negated
 from benchlab.core.options import by_variable
 from benchlab.host.proof.option_values import number
-from benchlab.plan import aging, foresight, same_server, sizing
+from benchlab.plan import aging, foresight, same_server, sizing, workloads
 from benchlab.plan.variants import Plan, Variant
 
 _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS = 100
@@ -79,7 +79,13 @@ def _workloads(plan: Plan) -> Iterator[str]:
             yield f"the workload {name} is defined, but is not under axes.workload"
         elif own.writes and threads > 1 and options.get("skip_trx", "off") not in OFF:
             yield f"{name} writes with skip_trx on {threads} threads; a duplicate key will fail the run"
-    crowded = matrix.dataset.rows * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
+    sizes = [matrix.narrowed({"rows": rows}) for rows in plan.values("rows")]
+    for name in plan.workloads if len(sizes) > 1 else ():
+        small, large = (workloads.workload(size, name) for size in sizes[:2])
+        if small == large and name not in matrix.workloads:
+            yield f"the axis rows has no effect on {name}, whose tables it does not size"
+    fewest = min((size.dataset.rows for size in sizes), default=matrix.dataset.rows)
+    crowded = fewest * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
     if crowded and {"read-write", "write-only"} & {name.partition("_")[0] for name in plan.workloads}:
         yield f"{threads} threads writing to so few rows will deadlock and retry often"
 

@@ -46,8 +46,9 @@ def with_prepare(plan: Plan, decided: Mapping[str, bool | None]) -> Plan:
     return Plan(plan.matrix.model_copy(update={"workloads": own | changed}))
 
 
-def schemas(plan: Plan, engine: str) -> list[Schema]:
-    matrix = plan.matrix
+def schemas(plan: Plan, engine: str, rows: str | None = None) -> list[Schema]:
+    """`rows` is a value of that axis."""
+    matrix = plan.matrix.narrowed({"rows": rows} if rows else {})
     found: dict[str, Schema] = {}
     for name in plan.workloads:
         schema, own = workload(matrix, name).schema, matrix.workloads.get(name)

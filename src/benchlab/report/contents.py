@@ -43,8 +43,9 @@ def scope(outcome: Outcome, names: Names) -> str:
     if matrix := study.matrix:
         each = f"{matrix.events:,} events" if matrix.events else rough_time(matrix.seconds)
         data = matrix.dataset
+        rows = "" if "rows" in matrix.axes else f" of {data.rows:,} rows"
         parts += [
-            f"{counted(data.tables, 'table')} of {data.rows:,} rows, {data.distribution}",
+            f"{counted(data.tables, 'table')}{rows}, {data.distribution}",
             f"{each} per measurement",
         ]
     ok = sum(len(cell.ok) for cell in outcome.cells)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 
 from benchlab.core.units import rough_size
-from benchlab.matrix.axes import CLIENT_AXES, OPTION_PREFIX
+from benchlab.matrix.axes import CLIENT_AXES, MAX_RATE, OPTION_PREFIX
 from benchlab.plan.which import values_by_axis
 from benchlab.report.sections import Tone
 from benchlab.stats.cells import Labels
@@ -16,6 +16,7 @@ _NAMED = ("config", "build", "allocator", "engine", "workload")
 _PLURALS = {
     "buffer_pool": "buffer pool sizes",
     "cpus": "CPU sets",
+    "rows": "table sizes",
     **{axis: f"{axis}s" for axis in (*_NAMED, "host")},
 }
 _TONES: dict[Verdict, Tone] = {
@@ -75,7 +76,9 @@ class Names:
         return [self.rank(axis, labels.get(axis, "")) for axis in (*self.held, *self.client, *self.compared)]
 
     def rank(self, axis: str, value: str) -> int:
-        if axis == "threads" and value.isdecimal():
+        if axis == "rate" and value == "0":
+            return MAX_RATE + 1
+        if axis in ("threads", "rate", "rows") and value.isdecimal():
             return int(value)
         return self._order.get(axis, {}).get(value, -1)
 
@@ -87,6 +90,10 @@ def describe(labels: Labels, axes: Iterable[str]) -> str:
 def _describe(axis: str, value: str) -> str:
     if axis == "threads":
         return f"{value} thread{'' if value == '1' else 's'}"
+    if axis == "rate":
+        return "full speed" if value == "0" else f"{int(value):,} events/s"
+    if axis == "rows":
+        return counted(int(value), "row")
     if axis == "workload" and value == "unknown":
         return "unknown workload"
     return value if axis in _NAMED else f"{axis.removeprefix(OPTION_PREFIX)}={value}"

@@ -57,7 +57,7 @@ def _number(value: float | None) -> str:
 
 
 def _row(study: Study, axes: list[str], m: Measurement) -> list[str]:
-    labels = m.labels
+    labels = {**m.labels, "rate": str(m.rate)} if m.rate else m.labels
     return [
         _text(m.host),
         _number(m.round),

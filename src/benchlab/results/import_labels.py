@@ -71,7 +71,7 @@ class NamePattern:
         self._longest = self._compile("[^/]+", "[^/]+")
 
     def _compile(self, text: str, workload: str) -> re.Pattern[str]:
-        shapes = {"round": r"\d+", "threads": r"\d+", "workload": workload}
+        shapes = {"round": r"\d+", "threads": r"\d+", "rate": r"\d+", "workload": workload}
         names, parts, end = iter(self.names), [], 0
         for field in _FIELD.finditer(self.written):
             shape = text.replace("+", "*") if field[2] else shapes.get(next(names), text)

@@ -12,7 +12,7 @@ from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.results import accounting, contention, log_warnings, profile, warnings
-from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
+from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status, rate_of
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage
 from benchlab.results.sysbench_log import SysbenchRun, parse_runs
@@ -95,7 +95,7 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
-        rate = int(start.meaning.get("client.rate", 0))
+        rate = rate_of(cell.axes, start.meaning)
         found += log_warnings.of_run(run, seconds, rate)
         is_own_flat_out = bool(cell.meaning and seconds and not rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
@@ -124,16 +124,16 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
     )
 
 
-def _earlier_writes(start: Start, cell: Cell, result: CellResult) -> tuple[tuple[str, str], ...]:
+def _earlier_writes(start: Start, cell: Cell, result: CellResult) -> tuple[tuple[str, ...], ...]:
     """Where the runner did not record them, they follow from the cells before it in the attempt."""
     if "earlier_writes" in result:
-        return tuple((workload, threads) for workload, threads in result["earlier_writes"])
-    writers: list[tuple[str, str]] = []
+        return tuple(map(tuple, result["earlier_writes"]))
+    writers: list[tuple[str, ...]] = []
     for earlier in takewhile(lambda other: other.folder != cell.folder, start.cells):
         if earlier.changes_row_count:
             writers.clear()
         elif earlier.writes:
-            writers.append((earlier.axes["workload"], earlier.axes["threads"]))
+            writers.append(tuple(earlier.as_writer))
     return tuple(writers)
 
 

@@ -86,14 +86,23 @@ class Measurement:
     meaning: Mapping[str, str] = field(default_factory=dict)  # see plan.meaning
     began: float | None = None  # seconds since the epoch, on its host; None for imported logs
     retake: bool = False  # it failed because its data set was missing, so the next run takes it again
-    # The cells, as (workload, threads), that wrote to its data since the last restore. None: unknown.
-    earlier_writes: tuple[tuple[str, str], ...] | None = None
+    # The cells that wrote to its data since the last restore, as in plan.aging. None: unknown.
+    earlier_writes: tuple[tuple[str, ...], ...] | None = None
     memory_by_node: Mapping[int, int] = field(default_factory=dict)  # mysqld's bytes on each NUMA node
     details: Details = field(default_factory=Details, compare=False)
 
     @property
     def labels(self) -> dict[str, str]:
         return {**self.implied, **self.cell}
+
+    @property
+    def rate(self) -> int:
+        return rate_of(self.cell, self.meaning)
+
+
+def rate_of(axes: Mapping[str, str], meaning: Mapping[str, str]) -> int:
+    """The events a second that were asked for, by the axis or by `client.rate`. 0 is as fast as possible."""
+    return int(axes.get("rate") or meaning.get("client.rate", "0"))
 
 
 class StoredFacts(TypedDict, total=False):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from benchlab.core.errors import BadInputError
-from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.matrix.axes import WORK_AXES
 from benchlab.matrix.mistakes import unknown
 from benchlab.plan.which import values_by_axis
 from benchlab.stats.cells import Cell, Key, Labels, key_of, spell
@@ -57,7 +57,7 @@ def select(cells: list[Cell], wanted: Labels, where: str) -> list[Cell]:
 def default_baseline(cells: list[Cell]) -> dict[str, str]:
     """For imported logs, which have no matrix to name one."""
     known = values_by_axis(cell.axes for cell in cells)
-    others = [axis for axis in known if axis not in (*CLIENT_AXES, "host")]
+    others = [axis for axis in known if axis not in (*WORK_AXES, "host")]
     for axis in ("allocator", "build", "config", *others):
         if len(known.get(axis, ())) > 1:
             return {axis: "glibc" if "glibc" in known[axis] else known[axis][0]}

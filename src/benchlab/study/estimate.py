@@ -38,15 +38,16 @@ class Estimate:
     def start_seconds(self, variant: Variant) -> float:
         matrix = self._plan.matrix
         runs = [(matrix.warmup.duration, matrix.warmup.events), (matrix.seconds, matrix.events or 0)]
-        running = sum(seconds + events / _GUESSED_EVENTS_PER_SECOND for seconds, events in runs)
-        running += min(matrix.seconds, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0
+        rates = [each.events_per_second(matrix) or _GUESSED_EVENTS_PER_SECOND for each in variant.clients]
+        running = sum(seconds + events / rate for seconds, events in runs for rate in rates)
+        running += len(rates) * min(matrix.seconds, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0
         one_pass = self.data_sets.of(variant).table_bytes / _DISK_BYTES_PER_SECOND
-        used = [self._workload(name) for name, _ in variant.clients]
+        used = [self._workload(each.workload) for each in variant.clients]
         restores = any(each.writes for each in used) + sum(each.changes_row_count for each in used[:-1])
         if all(cell_key(cell) in self._took for cell in variant.cells):
             return _SECONDS_PER_START / 2 + sum(self._took[cell_key(cell)] for cell in variant.cells)
-        connecting = sum(int(threads) for _, threads in variant.clients) * _SECONDS_PER_CONNECTION * len(runs)
-        return _SECONDS_PER_START + one_pass * (1 + 2 * restores) + running * len(used) + connecting
+        connecting = sum(each.threads for each in variant.clients) * _SECONDS_PER_CONNECTION * len(runs)
+        return _SECONDS_PER_START + one_pass * (1 + 2 * restores) + running + connecting
 
     def seconds_left(self, starts: Sequence[Start]) -> float:
         """Hosts work side by side, so the slowest one counts."""

@@ -54,6 +54,10 @@ def _differences(plan: Plan, measurements: list[Measurement]) -> list[str]:
             measured.setdefault(axis, {})[value] = None
         if cell_key(axes) in variants:
             kept = True
+            # With or without this axis, every cell has another name, and the old ones would never be resumed.
+            if ("rate" in m.cell) != ("rate" in plan.matrix.axes):
+                was, now = "set" if "rate" in m.cell else "unset", ", ".join(plan.values("rate")) or "unset"
+                differences[f"axes.rate: was {was}, now {now}"] = None
             old, new = m.meaning, meaning_now(cell_key(axes), m.cell["workload"])
             is_dropped = m.cell["workload"] not in plan.workloads
             for key in meaning.changed_keys(plan.matrix, old, new):

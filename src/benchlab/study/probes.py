@@ -117,7 +117,7 @@ def loads_its_own_schema(matrix: Matrix, own: OwnWorkload, found: Description) -
     if not found.prepares_stock_tables:
         return found.has_prepare
     options = {name.replace("-", "_"): value for name, value in own.options.items()}
-    sizes = {"tables": matrix.dataset.tables, "table_size": matrix.dataset.rows}
+    sizes = {"tables": matrix.dataset.tables, "table_size": min(matrix.row_counts)}
     wants_more = any(
         not options[name].isdecimal() or int(options[name]) > size
         for name, size in sizes.items()

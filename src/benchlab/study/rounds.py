@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchlab.core.outcome import Outcome
 from benchlab.core.plain_errors import plain
+from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
 from benchlab.results.filing import file_archive
@@ -23,7 +24,7 @@ from benchlab.study.servers import Planned, for_roles
 class NextStart:
     round: int
     variant: int  # its position in the plan
-    clients: list[tuple[str, str]]  # each workload and thread count that is left to measure
+    clients: list[ClientAxes]  # those that are left to measure
     progress: Progress
 
 
@@ -79,4 +80,5 @@ def file_results(folder: str, host: str, archive: str) -> Outcome[Filed]:
 
 def _line(m: Measurement) -> str:
     outcome = f"{m.metrics['qps']:,.0f} qps" if m.status is Status.OK else f"{m.status}: {plain(m.reason)}"
-    return f"{m.cell['workload']}, {m.cell['threads']} threads: {outcome}"
+    rate = f", rate {m.rate:,}" if m.rate else ""
+    return f"{m.cell['workload']}, {m.cell['threads']} threads{rate}: {outcome}"

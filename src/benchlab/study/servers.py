@@ -87,7 +87,7 @@ def _how_to_connect(plan: Plan, host: Host, job: Start, client: str | None) -> s
     title, schema = plan.title(plan.variants[0]), job.dataset.schemas[0].name
     login = shlex.join(["--no-defaults", f"--socket={host.socket}", "--user=root", schema])
     sysbench = [host.sysbench["path"], "SCRIPT", *job.client.arguments, f"--mysql-db={schema}"]
-    size = plan.matrix.dataset
+    size = plan.matrix.narrowed(plan.variants[0].axes).dataset
     lines = [
         f"{title} is running. On {host.name}, connect with",
         *([f"  {shlex.quote(client)} {login}"] if client else []),

@@ -162,7 +162,7 @@ class Attempt:
         self._record(cell, {**measurement.result, **conditions})
         if measurement.wrote:
             self._wrote = True
-            self._writers.append([cell.axes["workload"], cell.axes["threads"]])
+            self._writers.append(cell.as_writer)
         return measurement
 
     def _emptied_tables(self, engines: dict[str, str]) -> list[str]:
