@@ -78,6 +78,33 @@ function byThreads(panel, metric) {
   return { traces, layout: layout(x, axis(METRICS[metric]), { bargap: 0.35, bargroupgap: 0.06 }) };
 }
 
+function byRate(panel, metric) {
+  const traces = panel.metrics[metric].map(([index, points]) => {
+    const style = styled(index);
+    const symbol = points.map(([, , , , held]) => style.marker.symbol + (held ? "" : "-open"));
+    return {
+      ...style,
+      marker: { ...style.marker, symbol, size: 9 },
+      mode: "lines+markers",
+      x: points.map(([rate]) => rate),
+      y: points.map(([, mean]) => mean ?? null),
+      error_y: {
+        array: points.map(([, mean, , high]) => high - mean),
+        arrayminus: points.map(([, mean, low]) => mean - low),
+        color: data.lines[index].colour,
+        thickness: 1.2,
+      },
+    };
+  });
+  if (metric in data.limits) {
+    const rates = traces.flatMap((trace) => trace.x);
+    const [x, y] = [[Math.min(...rates), Math.max(...rates)], [data.limits[metric], data.limits[metric]]];
+    traces.push({ name: "limit", mode: "lines", line: { color: "#b3261e", width: 1, dash: "dash" }, x, y });
+  }
+  const x = axis("events per second", { rangemode: "tozero", exponentformat: "none", separatethousands: true });
+  return { traces, layout: layout(x, axis(METRICS[metric], { type: "log", dtick: "D2" })) };
+}
+
 function peaks(panel, metric) {
   const bars = panel.metrics[metric];
   const [size, title] = scaled(metric, bars.map(([, value]) => value));

@@ -9,6 +9,7 @@ const GALLERIES = {
     draw: byThreads,
     metrics: ["latency_p95_ms", "latency_p99_ms", "latency_p50_ms", "latency_avg_ms"],
   },
+  load: { items: data.rates, draw: byRate, metrics: data.rateMetrics },
   cost: { items: data.threads, draw: byThreads, metrics: ["cpu_us_per_query", "context_switches_per_query"] },
   memory: { items: data.memory, draw: peaks, metrics: ["rss_peak_bytes", "vsz_peak_bytes", "rss_per_pool"] },
   speedOverTime: { items: data.time, draw: overTime, metrics: ["qps", "tps", "latency_ms"] },

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from benchlab.core.units import rough_size
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -18,6 +20,15 @@ class Metric:
     @property
     def is_latency(self) -> bool:
         return self.name.endswith("_ms")
+
+    def spell(self, value: float) -> str:
+        """With its unit."""
+        if self.name.endswith("_bytes"):
+            return rough_size(value)
+        if self.name in SHARES:
+            return f"{value * 100:.3g}%"
+        number = f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+        return number + (" ms" if self.is_latency else " µs" if "_us_" in self.name else "")
 
 
 # sysbench keeps 1024 latency buckets between 0.001 ms and 100 s.

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic import ValidationError
 
 from benchlab.cli.shared import FolderArgument, out
 from benchlab.core import units
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.matrix.objective import Objective
+from benchlab.matrix.wording import mistake
 from benchlab.report import markdown
 from benchlab.report.answer import answer, gate_sentence
 from benchlab.report.contents import comparison_sections, sides
@@ -19,7 +22,7 @@ from benchlab.report.text import print_paragraph, print_sections
 from benchlab.results.import_labels import read_labels
 from benchlab.results.reader import read_study
 from benchlab.stats.compare import compare_studies, compare_within
-from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS
+from benchlab.stats.verdicts import CPU, LATENCY, RSS
 
 BaselineOption = Annotated[
     list[str] | None,
@@ -27,6 +30,14 @@ BaselineOption = Annotated[
 ]
 ThresholdOption = Annotated[
     str, typer.Option(metavar="PERCENT", help="The smallest difference that matters.")
+]
+MetricOption = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMN", help="The metric to judge on. The default is the objective's."),
+]
+LimitOption = Annotated[
+    list[str] | None,
+    typer.Option("--limit", metavar="COLUMN=VALUE", help="Add a limit to the objective, or replace one."),
 ]
 
 
@@ -52,6 +63,19 @@ def read_threshold(written: str) -> float:
         raise BadInputError(f"--threshold: {error}") from error
 
 
+def read_objective(metric: str | None, limits: list[str] | None) -> Objective:
+    for limit in limits or ():
+        if "=" not in limit:
+            raise BadInputError(f"--limit {limit}: write it as COLUMN=VALUE, such as latency_p99_ms=20")
+    try:
+        return Objective.model_validate(
+            {"metric": metric, "limits": dict(limit.split("=", 1) for limit in limits or ())}
+        )
+    except ValidationError as error:
+        path, message = mistake(error.errors()[0])
+        raise BadInputError(f"{'--metric' if path[0] == 'metric' else '--limit'}: {message}") from error
+
+
 def compare(
     folder: FolderArgument,
     new_folder: Annotated[
@@ -62,18 +86,21 @@ def compare(
         list[str] | None, typer.Option(metavar="AXIS=VALUE", help="Compare only this with the baseline.")
     ] = None,
     threshold: ThresholdOption = "3%",
+    metric: MetricOption = None,
+    limits: LimitOption = None,
     gate: Annotated[list[Cost] | None, typer.Option(help="Also fail if this metric gets worse.")] = None,
     form: Annotated[Format, typer.Option("--format")] = Format.TEXT,
 ) -> None:
     """Compare each variant with the baseline, or NEW_DIR with DIR.
 
     Exits 0 if a loss past the threshold is ruled out in every cell.
-    Exits 1 if a cell is slower or stopped working, and 3 if the result is not clear.
+    Exits 1 if a cell is worse, breaks a limit or stopped working, and 3 if the result is not clear.
     """
     choices = (
         read_labels("--baseline", baseline),
         read_labels("--candidate", candidate),
         read_threshold(threshold),
+        read_objective(metric, limits),
     )
     study = read_study(folder)
     if new_folder:
@@ -88,7 +115,7 @@ def compare(
             f"{folder} holds nothing to compare with a baseline; give a second folder, "
             f"or name an axis that varies with --baseline AXIS=VALUE{damage}"
         )
-    ruling = outcome.ruling([QPS, *(_COSTS[cost] for cost in gate or ())])
+    ruling = outcome.ruling([_COSTS[cost] for cost in gate or ()])
     closing = [answer(outcome), gate_sentence(outcome, ruling)]
     if form is Format.JSON:
         gate_data = {"gate": {"result": ruling.gate.name.lower(), "text": closing[1]}}

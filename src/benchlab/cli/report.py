@@ -9,7 +9,14 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from benchlab.cli.compare import BaselineOption, ThresholdOption, read_threshold
+from benchlab.cli.compare import (
+    BaselineOption,
+    LimitOption,
+    MetricOption,
+    ThresholdOption,
+    read_objective,
+    read_threshold,
+)
 from benchlab.cli.shared import FolderArgument, err, out
 from benchlab.core.errors import BadInputError
 from benchlab.report import html, markdown
@@ -46,10 +53,12 @@ def report(
     ] = None,
     baseline: BaselineOption = None,
     threshold: ThresholdOption = "3%",
+    metric: MetricOption = None,
+    limits: LimitOption = None,
 ) -> None:
     """Show the answer, the tables and the charts."""
     chosen, smallest = read_labels("--baseline", baseline), read_threshold(threshold)
-    outcome = compare_within(read_study(folder), chosen, threshold=smallest)
+    outcome = compare_within(read_study(folder), chosen, None, smallest, read_objective(metric, limits))
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TEXT)
     if form is Format.HTML and not output and out.is_terminal:
         output = folder / "report.html"

@@ -60,7 +60,10 @@ def _limits(written: object) -> dict[str, float]:
     return limits
 
 
+MetricName = Annotated[str | None, BeforeValidator(lambda v: None if v is None else metric_name(v))]
+
+
 class Objective(Section):
-    metric: Annotated[str | None, BeforeValidator(lambda v: None if v is None else metric_name(v))] = None
+    metric: MetricName = None
     # The least that a throughput may be, and the most that anything else may be.
     limits: Annotated[dict[str, float], BeforeValidator(_limits)] = Field(default_factory=dict)

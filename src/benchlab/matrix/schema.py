@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from benchlab.core import units
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
-from benchlab.matrix.objective import Objective
+from benchlab.matrix.objective import MetricName, Objective
 from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
 from benchlab.matrix.software import LIBRARIES, Allocator, Build
 
@@ -111,6 +111,7 @@ class Rounds(Section):
     min: Annotated[Count, Field(ge=1, le=1000)]
     max: Annotated[Count, Field(ge=1, le=1000)]
     precision: Annotated[float, BeforeValidator(units.share)] | None = None
+    metric: MetricName = None  # the one that must be precise, if not the objective's
 
     @model_validator(mode="after")
     def _can_adapt(self) -> Self:

@@ -2,13 +2,28 @@
 
 from collections import Counter, defaultdict
 
+from benchlab.catalog.metrics import Metric
 from benchlab.plan.which import listed
-from benchlab.report.wording import Names, change, counted, figure, interval, percent, some
+from benchlab.report import limits
+from benchlab.report.wording import (
+    Names,
+    capital,
+    change,
+    counted,
+    figure,
+    interval,
+    is_speed,
+    percent,
+    some,
+    verdict,
+)
+from benchlab.results import fixed_rate
 from benchlab.stats.cells import key_of
-from benchlab.stats.compare import Outcome
+from benchlab.stats.compare import Judged, Outcome
 from benchlab.stats.gate import Gate, Ruling
 from benchlab.stats.intervals import MOST_ROUNDS
-from benchlab.stats.verdicts import QPS, RSS, Comparison, Verdict
+from benchlab.stats.limits import Breach
+from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS, Comparison, Verdict
 
 
 def answer(outcome: Outcome) -> str:
@@ -28,16 +43,72 @@ def _answer(outcome: Outcome) -> str:
     if any(study.smoke for study in outcome.studies):
         return "This is a smoke run, which is too short and too small to say which variant is faster."
     names = Names(outcome)
+    sentences = limits.sentences(outcome, names)
     if not outcome.pairs:
-        best = max(outcome.cells, key=lambda cell: cell.typical("qps") or 0)
-        peak = figure("qps", best.typical("qps"))
-        sentence = (
-            f"There are no variants to compare. Throughput peaks at {peak} qps ({names.cell(best.labels)})."
+        unfinished = ["The study is unfinished."] if outcome.left else []
+        return " ".join(
+            ["There are no variants to compare.", *_peak(outcome, names), *sentences, *unfinished]
         )
-        return sentence + (" The study is unfinished." if outcome.left else "")
-    settings = {names.setting(row.cell) for row in outcome.by_variant[QPS]}
-    sentences = _one_setting(outcome, names) if len(settings) == 1 else _many_settings(outcome, names)
+    # Nobody should read that a variant is faster when they may not use it.
+    out = {cell for each in outcome.standings if each.fault and each.fault.cell.ok for cell in each.cells}
+    for judged in outcome.judged:
+        rows = [
+            row for row in judged.variants if row.pairs[0].new not in out or row.verdict == Verdict.SLOWER
+        ]
+        if rows:
+            is_one = len({names.setting(row.cell) for row in judged.variants}) == 1
+            first, *rest = (_one_setting if is_one else _many_settings)(outcome, judged, rows, names)
+            sentences += [_where(outcome, judged, first), *rest, *_also_settled(judged, rows, names, is_one)]
     return " ".join([*sentences, *_caveats(outcome, names)])
+
+
+def _peak(outcome: Outcome, names: Names) -> list[str]:
+    metric = outcome.judged[0].metric
+    cells = [c for c in outcome.cells if c.values(metric.name) and not (metric.is_throughput and c.rate)]
+    if not cells:
+        return []
+    choose = max if metric.more_is_better else min
+    best = choose(cells, key=lambda cell: cell.typical(metric.name) or 0)
+    value, where = best.typical(metric.name) or 0, names.cell(best.labels)
+    if metric is QPS:
+        return [f"Throughput peaks at {figure('qps', value)} qps ({where})."]
+    return [f"The best figure for {metric.title} is {metric.spell(value)} ({where})."]
+
+
+def _where(outcome: Outcome, judged: Judged, sentence: str) -> str:
+    """Says which cells a sentence is about, unless it is about all."""
+    overloaded = [row.pairs[0].overloaded for row in judged.cells]
+    if any(overloaded) and not all(overloaded):
+        return f"Where both sides kept up: {sentence}"
+    if len(outcome.judged) == 1:
+        return sentence
+    return f"At {'full speed' if judged.metric.is_throughput else 'fixed rates'}: {sentence}"
+
+
+def _also_settled(judged: Judged, rows: list[Comparison], names: Names, is_one_setting: bool) -> list[str]:
+    """What clearly differs in another metric, for the variants of which the answer has said little."""
+    same = [row for row in rows if row.verdict == Verdict.SAME]
+    told = {key_of(same[0].cell)} if is_one_setting and len(same) == 1 else set()
+    undecided = {key_of(row.cell) for row in rows if row.verdict in (Verdict.SAME, Verdict.INCONCLUSIVE)}
+    sentences = []
+    for metric in (QPS, RSS, LATENCY, CPU):
+        # A gain in anything else is no news to rely on if throughput paid for it.
+        wanted = {key_of(row.cell) for row in rows} if metric is QPS else undecided
+        settled = [
+            row
+            for row in judged.overall[metric]
+            if metric is not judged.metric
+            and row.verdict in (Verdict.FASTER, Verdict.SLOWER)
+            and key_of(row.cell) in (wanted - told if metric is RSS else wanted)
+        ]
+        parts = [
+            f"{'higher' if (row.ratio or 1) > 1 else 'lower'} with {names.variant(row.pairs[0].new.labels)} "
+            f"({change(row.ratio)})"
+            for row in sorted(settled, key=lambda row: -abs(row.estimate.log_ratio if row.estimate else 0))
+        ]
+        if parts:
+            sentences.append(f"{capital(metric.title)} is clearly {some(parts)}.")
+    return sentences
 
 
 def _against(row: Comparison, names: Names) -> str:
@@ -50,11 +121,27 @@ def _side(row: Comparison, names: Names) -> str:
 
 
 def _effect(row: Comparison) -> str:
-    return f"{change(row.ratio)} throughput ({interval(row)})"
+    return f"{change(row.ratio)} {row.metric.title} ({interval(row)})"
 
 
-def _memory(outcome: Outcome, row: Comparison) -> str:
-    cost = next((other for other in outcome.by_variant[RSS] if other.cell == row.cell and other.ratio), None)
+def _is(row: Comparison) -> str:
+    """As in "is faster", or "has lower peak RSS"."""
+    return f"is {verdict(row)}" if is_speed(row.metric) else f"has {verdict(row)} {row.metric.title}"
+
+
+def _gain(row: Comparison) -> float:
+    return (row.estimate.log_ratio if row.estimate else 0) * (1 if row.metric.more_is_better else -1)
+
+
+def _overlap(one: Comparison, other: Comparison) -> bool:
+    return bool(
+        one.bounds and other.bounds and one.bounds[0] <= other.bounds[1] and other.bounds[0] <= one.bounds[1]
+    )
+
+
+def _memory(judged: Judged, row: Comparison) -> str:
+    costs = () if judged.metric is RSS else judged.overall[RSS]
+    cost = next((other for other in costs if other.cell == row.cell and other.ratio), None)
     if not cost:
         return ""
     if cost.verdict == Verdict.SAME:
@@ -63,10 +150,10 @@ def _memory(outcome: Outcome, row: Comparison) -> str:
     return f", with {change(cost.ratio)} peak RSS{unclear}"
 
 
-def _one_setting(outcome: Outcome, names: Names) -> list[str]:
-    rows = sorted((row for row in outcome.by_variant[QPS] if row.ratio), key=lambda row: -(row.ratio or 0))
+def _one_setting(outcome: Outcome, judged: Judged, variants: list[Comparison], names: Names) -> list[str]:
+    rows, title = sorted((row for row in variants if row.ratio), key=_gain, reverse=True), judged.metric.title
     if not rows:
-        return ["No variant has all the results that a comparison with the baseline needs."]
+        return [f"No variant has all the results that a comparison of {title} with the baseline needs."]
     old = _against(rows[0], names)
     faster, slower, same, unsure = (
         [row for row in rows if row.verdict == verdict]
@@ -76,31 +163,31 @@ def _one_setting(outcome: Outcome, names: Names) -> list[str]:
     if faster:
         best = faster[0]
         sentences.append(
-            f"{_side(best, names)} is faster than {old}: {_effect(best)}{_memory(outcome, best)}."
+            f"{_side(best, names)} {_is(best)} than {old}: {_effect(best)}{_memory(judged, best)}."
         )
-        close = [row for row in faster[1:] if row.bounds and best.bounds and row.bounds[1] >= best.bounds[0]]
+        close = [row for row in faster[1:] if _overlap(row, best)]
         if faster[1:]:
+            unranked = ", but too close to the best to rank" if close == faster[1:] else ""
             too = some([f"{_side(row, names)} ({change(row.ratio)})" for row in faster[1:]])
-            sentences.append(
-                f"Also faster: {too}{', but too close to the best to rank' if close == faster[1:] else ''}."
-            )
+            sentences.append(f"Also {verdict(best)}: {too}{unranked}.")
     if slower:
         worst = slower[-1]
         sentences.append(
-            f"{_side(worst, names)} is slower than {old}: {_effect(worst)}{_memory(outcome, worst)}."
+            f"{_side(worst, names)} {_is(worst)} than {old}: {_effect(worst)}{_memory(judged, worst)}."
         )
         if slower[:-1]:
-            sentences.append(
-                f"Also slower: {some([f'{_side(r, names)} ({change(r.ratio)})' for r in slower[:-1]])}."
-            )
+            too = some([f"{_side(row, names)} ({change(row.ratio)})" for row in slower[:-1]])
+            sentences.append(f"Also {verdict(worst)}: {too}.")
     if same:
         who = some([_side(row, names) for row in same])
-        cost = _memory(outcome, same[0]) if len(same) == 1 else ""
-        sentences.append(f"Throughput with {who} is within {percent(outcome.threshold)} of {old}{cost}.")
+        cost = _memory(judged, same[0]) if len(same) == 1 else ""
+        sentences.append(
+            f"{capital(title)} with {who} is within {percent(outcome.threshold)} of {old}{cost}."
+        )
     if unsure:
         who = some([f"{_side(row, names)} ({change(row.ratio)})" for row in unsure])
         show = "shows" if len(unsure) == 1 else "show"
-        sentences.append(f"{who} {show} no clear difference from {old}. {_what_settles(unsure)}")
+        sentences.append(f"{who} {show} no clear difference from {old} in {title}. {_what_settles(unsure)}")
     return sentences
 
 
@@ -114,11 +201,11 @@ def _what_settles(rows: list[Comparison]) -> str:
     return f"About {max(needed)} rounds in all would give a clear answer{part}."
 
 
-def _many_settings(outcome: Outcome, names: Names) -> list[str]:
+def _many_settings(_: Outcome, judged: Judged, variants: list[Comparison], names: Names) -> list[str]:
     sides: dict[str, list[Comparison]] = defaultdict(list)
-    for row in outcome.by_variant[QPS]:
+    for row in variants:
         sides[_side(row, names)].append(row)
-    decided = [row for row in outcome.by_variant[QPS] if row.verdict in (Verdict.FASTER, Verdict.SLOWER)]
+    decided = [row for row in variants if row.verdict in (Verdict.FASTER, Verdict.SLOWER)]
     ranked = sorted(sides, key=lambda side: -max(abs((row.ratio or 1) - 1) for row in sides[side]))
     sentences = []
     for side in ranked[:3]:
@@ -129,8 +216,8 @@ def _many_settings(outcome: Outcome, names: Names) -> list[str]:
     if decided:
         most = max(decided, key=lambda row: abs(row.estimate.log_ratio) if row.estimate else 0)
         where = names.variant(most.pairs[0].new.labels)
-        sentences.append(f"The largest effect is with {where}: {_effect(most)}{_memory(outcome, most)}.")
-    elif unsure := [row for row in outcome.by_variant[QPS] if row.verdict == Verdict.INCONCLUSIVE]:
+        sentences.append(f"The largest effect is with {where}: {_effect(most)}{_memory(judged, most)}.")
+    elif unsure := [row for row in variants if row.verdict == Verdict.INCONCLUSIVE]:
         sentences.append(_what_settles(unsure))
     return sentences
 
@@ -145,10 +232,23 @@ _TALLY = {
 }
 
 
+def _tally_words(metric: Metric) -> dict[Verdict, str]:
+    if metric is QPS:
+        return _TALLY
+    better, worse = ("more", "fewer") if metric.more_is_better else ("lower", "higher")
+    return _TALLY | {
+        Verdict.FASTER: f"has {better} {metric.title}",
+        Verdict.SLOWER: f"has {worse} {metric.title}",
+        Verdict.SAME: f"has about the same {metric.title}",
+        Verdict.INCONCLUSIVE: f"shows no clear difference in {metric.title}",
+    }
+
+
 def _tally(rows: list[Comparison], names: Names) -> str:
     """As in "is faster with 2 of the 3 builds and shows no clear difference with 1"."""
     counts, total = Counter(row.verdict for row in rows), len(rows)
-    (words, count), *others = ((_TALLY[verdict], counts[verdict]) for verdict in _TALLY if counts[verdict])
+    said = _tally_words(rows[0].metric)
+    (words, count), *others = ((said[each], counts[each]) for each in said if counts[each])
     if others:
         first = f"{words} with {count:,} of the {total:,} {names.settings_noun}"
         return some([first, *(f"{words} with {count:,}" for words, count in others)], len(_TALLY))
@@ -157,18 +257,29 @@ def _tally(rows: list[Comparison], names: Names) -> str:
     return f"{words} with {'both' if total == 2 else f'all {total:,}'} {names.settings_noun}"
 
 
-def _caveats(outcome: Outcome, names: Names) -> list[str]:
+def _worse_cells(judged: Judged, names: Names) -> str:
     """What a mean over cells would hide."""
-    called = {key_of(row.cell) for row in outcome.by_variant[QPS] if row.verdict == Verdict.SLOWER}
-    slower = [
+    called = {key_of(row.cell) for row in judged.variants if row.verdict == Verdict.SLOWER}
+    worse = [
         f"{names.cell(row.pairs[0].new.labels)} ({change(row.ratio)})"
-        for row in sorted(outcome.by_cell[QPS], key=lambda row: row.ratio or 1)
+        for row in sorted(judged.cells, key=_gain)
         if row.verdict == Verdict.SLOWER and key_of(row.cell, names.client) not in called
     ]
-    failing = {names.variant(cell.labels): None for cell in outcome.cells if cell.failures}
+    title, way = capital(judged.metric.title), "lower" if judged.metric.more_is_better else "higher"
+    return f"{title} is {way} in {counted(len(worse), 'cell')}: {some(worse, 2)}." if worse else ""
+
+
+def _caveats(outcome: Outcome, names: Names) -> list[str]:
+    behind = [names.cell(c.labels) for c in outcome.cells if any(map(fixed_rate.missed, c.measurements))]
+    failing = {
+        names.variant(cell.labels): None
+        for cell in outcome.cells
+        if not all(map(fixed_rate.overflowed, cell.failures))
+    }
     absent = sum(not cell.measurements for cell in {*outcome.cells, *(pair.new for pair in outcome.pairs)})
     return [
-        *([f"Throughput is lower in {counted(len(slower), 'cell')}: {some(slower, 2)}."] if slower else []),
+        *filter(None, (_worse_cells(judged, names) for judged in outcome.judged)),
+        *([f"The rate was not held in {counted(len(behind), 'cell')}: {some(behind, 2)}."] if behind else []),
         *([f"Some measurements failed with {some(failing)}."] if failing else []),
         *([f"No measurement exists for {counted(absent, 'cell')}."] if absent else []),
         *_not_compared(outcome),
@@ -177,7 +288,7 @@ def _caveats(outcome: Outcome, names: Names) -> list[str]:
 
 
 def _not_compared(outcome: Outcome) -> list[str]:
-    rows = outcome.by_cell[QPS]
+    rows = outcome.judged_cells
     count = sum(not row.estimate for row in rows)
     verb = "was" if count == 1 else "were"
     return [f"{count:,} of {counted(len(rows), 'cell')} {verb} not compared."] if count else []
@@ -190,15 +301,27 @@ def gate_sentence(outcome: Outcome, ruling: Ruling) -> str:
 
 def _gate(outcome: Outcome, ruling: Ruling) -> str:
     names, loss = Names(outcome), f"a loss of over {percent(outcome.threshold)}"
+    if (metrics := [judged.metric for judged in outcome.judged]) != [QPS]:
+        loss += f" in {' or '.join(metric.title for metric in metrics)}"
+
+    def breached(breaches: list[Breach]) -> list[str]:
+        return [f"{names.cell(each.cell.labels)} ({each.text})" for each in breaches]
+
     if ruling.gate is Gate.PASSED:
-        return (
-            f"Gate passed: {loss} is ruled out in every {'compared ' if _not_compared(outcome) else ''}cell."
+        held = (
+            " whose baseline held its rate" if any(p.old and p.old.overloaded for p in outcome.pairs) else ""
         )
+        cell = "compared cell" if _not_compared(outcome) else "cell"
+        return f"Gate passed: {loss} is ruled out in every {cell}{held}."
     if ruling.gate is Gate.FAILED:
-        return f"Gate failed: {some(dict.fromkeys(_fault(row, names) for row in ruling.failed))}."
+        faults = [*breached(ruling.breaches), *(_fault(row, names) for row in ruling.failed)]
+        return f"Gate failed: {some(dict.fromkeys(faults))}."
+    if ruling.unsure_breaches:
+        return f"Gate undecided: {some(breached(ruling.unsure_breaches))}."
     cells = dict.fromkeys(names.cell(row.pairs[0].new.labels) for row in ruling.unsure)
     if cells:
-        return f"Gate undecided: nothing is slower, but {loss} is not ruled out for {some(cells)}."
+        worse = "slower" if all(map(is_speed, metrics)) else "worse"
+        return f"Gate undecided: nothing is {worse}, but {loss} is not ruled out for {some(cells)}."
     if outcome.left:
         return "Gate undecided: the study is unfinished."
     why = "files are damaged" if any(study.problems for study in outcome.studies) else "no cell was compared"

@@ -6,8 +6,10 @@ from math import ceil
 from statistics import fmean
 from typing import Generic, TypedDict, TypeVar
 
+from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.report.measurement_tables import by_variant, in_order
 from benchlab.report.wording import Names, describe
+from benchlab.results import fixed_rate
 from benchlab.results.model import Series
 from benchlab.stats.cells import Cell
 from benchlab.stats.compare import Outcome
@@ -15,7 +17,8 @@ from benchlab.stats.compare import Outcome
 # Okabe and Ito's palette for colour-blind readers, then Paul Tol's muted one.
 ALLOCATOR_COLOURS = {"glibc": "#555555", "jemalloc": "#0072B2", "tcmalloc": "#D55E00", "mimalloc": "#009E73"}
 _MORE_COLOURS = ("#CC79A7", "#E69F00", "#56B4E9", "#332288", "#999933", "#882255", "#44AA99")
-BY_THREADS = ("qps", "tps", "latency_p95_ms", "latency_p99_ms", "latency_p50_ms", "latency_avg_ms")
+LATENCIES = ("latency_p95_ms", "latency_p99_ms", "latency_p50_ms", "latency_avg_ms")
+BY_THREADS = ("qps", "tps", *LATENCIES)
 PER_QUERY = ("cpu_us_per_query", "context_switches_per_query")
 MOST_POINTS = 1_500_000  # over time, in the whole page
 MOST_MUTEXES = 5
@@ -48,10 +51,10 @@ class Lines:
 
     def __init__(self, outcome: Outcome, names: Names) -> None:
         self._by_allocator = len({cell.labels.get("allocator") for cell in outcome.cells}) > 1
-        self.axes = [axis for axis in names.compared if axis != "threads"] or ["build"]
+        self.axes = [axis for axis in names.compared if axis not in ("threads", "rate")] or ["build"]
         if self._by_allocator and "allocator" not in self.axes and "allocator" in names.held:
             self.axes.append("allocator")
-        self.panel_axes = [axis for axis in (*names.held, "workload") if axis not in self.axes]
+        self.panel_axes = [axis for axis in (*names.held, "workload", "rate") if axis not in self.axes]
         self.styles: list[Style] = []
         self._places: dict[str, int] = {}
         self._colours = dict(ALLOCATOR_COLOURS) if self._by_allocator else {}
@@ -91,6 +94,30 @@ def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve
     return [{"title": title, "metrics": _measured(panels[title])} for title in titles]
 
 
+def latencies(outcome: Outcome) -> list[str]:
+    """Those that the objective names come first."""
+    named = (outcome.objective.metric, *outcome.objective.limits)
+    return sorted(LATENCIES, key=lambda name: named.index(name) if name in named else len(named))
+
+
+def by_rate(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve]]:
+    """Points are [rate, mean, lowest, highest, held]. Full speed has no queue, so it is not on the curve."""
+    cells = [cell for cell in in_order(outcome.cells, names) if cell.rate]
+    if len({cell.rate for cell in cells}) < 2:
+        return []
+    axes = [*(axis for axis in lines.panel_axes if axis != "rate"), "threads"]
+    panels: dict[str, dict[str, dict[int, list[list[str | float]]]]] = defaultdict(lambda: defaultdict(dict))
+    for cell in cells:
+        held = not any(map(fixed_rate.missed, cell.measurements))
+        for metric in LATENCIES:
+            mean, values = cell.typical(metric), cell.values(metric)
+            figures = [] if mean is None else [*map(_short, (mean, min(values), max(values))), held]
+            points = panels[describe(cell.labels, axes)][metric].setdefault(lines.of(cell), [])
+            points.append([cell.rate, *figures])
+    drawn = ((title, _measured(metrics)) for title, metrics in panels.items())
+    return [{"title": title, "metrics": metrics} for title, metrics in drawn if metrics]
+
+
 def _measured(metrics: dict[str, dict[int, list[list[str | float]]]]) -> dict[str, list[Curve]]:
     return {
         metric: sorted(lines.items())
@@ -102,7 +129,7 @@ def _measured(metrics: dict[str, dict[int, list[list[str | float]]]]) -> dict[st
 def memory(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Bar]]:
     panels: dict[str, dict[str, list[Bar]]] = defaultdict(dict)
     for cells in by_variant(in_order(outcome.cells, names), names).values():
-        title = describe(cells[0].labels, [axis for axis in lines.panel_axes if axis != "workload"])
+        title = describe(cells[0].labels, [axis for axis in lines.panel_axes if axis not in CLIENT_AXES])
         for metric in ("rss_peak_bytes", "vsz_peak_bytes", "rss_per_pool"):
             if values := [value for cell in cells for value in cell.values(metric)]:
                 panels[title].setdefault(metric, []).append((lines.of(cells[0]), _short(max(values))))

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 
+from benchlab.catalog.metrics import Metric
 from benchlab.report import wording
 from benchlab.report.sections import Row, Section, Tone
 from benchlab.report.wording import Names, change, figure, interval, percent, tone, verdict
-from benchlab.stats.compare import Outcome
+from benchlab.stats.cells import key_of
+from benchlab.stats.compare import Judged, Outcome
 from benchlab.stats.intervals import MOST_ROUNDS
-from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS, Comparison, Metric, Verdict
+from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS, Comparison, Verdict
 
-_TITLES = {QPS: "Throughput (qps)", LATENCY: "p95 latency (ms)", RSS: "Peak RSS", CPU: "CPU per query (µs)"}
+_TITLES = {QPS: "Throughput (qps)", CPU: "CPU per query (µs)"}
 _MARKS = {Verdict.FASTER: " ▲", Verdict.SLOWER: " ▼", Verdict.SAME: " ="}
 
 
@@ -34,9 +36,28 @@ def _tones(row: Comparison, before: int, after: int) -> list[Tone]:
     return [*blank * before, tone(row), *blank * after]
 
 
-def overall(outcome: Outcome, names: Names, costs: bool = False) -> Section:
-    others = (LATENCY, RSS, CPU) if costs else ()
-    tables = [_in_order(outcome.by_variant[metric], names) for metric in (QPS, *others)]
+def heading(metric: Metric) -> str:
+    return "qps" if metric is QPS else metric.title
+
+
+def _which_cells(outcome: Outcome, judged: Judged) -> str:
+    if len(outcome.judged) == 1:
+        return ""
+    return " at full speed" if judged.metric.is_throughput else " at fixed rates"
+
+
+def overall(outcome: Outcome, names: Names, costs: bool = False) -> list[Section]:
+    return [_overall(outcome, judged, names, costs) for judged in outcome.judged]
+
+
+def _overall(outcome: Outcome, judged: Judged, names: Names, costs: bool) -> Section:
+    others = [metric for metric in (QPS, LATENCY, RSS, CPU) if costs and metric is not judged.metric]
+    tables = [{key_of(row.cell): row for row in judged.overall[metric]} for metric in others]
+    # A variant that has only fixed rates has no throughput.
+    lines = [
+        (row, [table.get(key_of(row.cell), Comparison({}, {}, QPS, ())) for table in tables])
+        for row in _in_order(judged.variants, names)
+    ]
     rows = [
         Row(
             [
@@ -46,15 +67,25 @@ def overall(outcome: Outcome, names: Names, costs: bool = False) -> Section:
             names.setting(row.cell),
             [*_tones(row, 3, 1), *(tone(cost) if cost.ratio else "" for cost in rest)],
         )
-        for row, *rest in zip(*tables, strict=True)
+        for row, rest in lines
     ]
     note = (
         "Each row is a variant's geometric mean over its cells. A change counts once it is over "
         f"{percent(outcome.threshold)}. The 95% confidence applies to all the intervals together. "
         "Under rounds, 3/8 means that 3 ran and that a clear answer needs about 8."
     ) + (" A ? marks a change that may be noise." if costs else "")
-    columns = ["variant", "qps", "interval", "verdict", "rounds", *(metric.title for metric in others)]
-    return Section("Overall, against the baseline", rows, columns, note, (0, 3)).without_empty_columns()
+    if any(row.pairs[0].overloaded for row in judged.cells):
+        note += " A rate that either side never held is left out, unless there is no other."
+    title = f"Overall{_which_cells(outcome, judged)}, against the baseline"
+    columns = [
+        "variant",
+        heading(judged.metric),
+        "interval",
+        "verdict",
+        "rounds",
+        *(metric.title for metric in others),
+    ]
+    return Section(title, rows, columns, note, (0, 3)).without_empty_columns()
 
 
 def _cost_mark(row: Comparison) -> str:
@@ -62,23 +93,24 @@ def _cost_mark(row: Comparison) -> str:
 
 
 def by_cell(outcome: Outcome, names: Names, metric: Metric) -> Section:
-    rows = []
+    rows, is_judged = [], any(judged.metric is metric for judged in outcome.judged)
+    title = _TITLES.get(metric, wording.capital(metric.title) + (" (ms)" if metric.is_latency else ""))
     for row in _in_order(outcome.by_cell[metric], names):
-        if metric is QPS or row.estimate:
+        if is_judged or row.estimate:
             sides = (row.pairs[0].old, row.pairs[0].new)
             figures = row.figures or [side.typical(metric.name) if side else None for side in sides]
             values = [figure(metric.name, value) for value in figures]
             cells = [_side(row, names), *values, change(row.ratio), interval(row), verdict(row), _rounds(row)]
             rows.append(Row(cells, names.group(row.cell), _tones(row, 5, 1)))
     columns = ["variant", "baseline", "value", "change", "interval", "verdict", "rounds"]
-    return Section(f"{_TITLES[metric]} by cell", rows, columns, words=(0, 5)).without_empty_columns()
+    return Section(f"{title} by cell", rows, columns, words=(0, 5)).without_empty_columns()
 
 
-def relative(outcome: Outcome, names: Names) -> Section:
+def relative(judged: Judged, names: Names) -> Section:
     """Workloads down, variants across."""
     groups: dict[tuple[str, str], dict[str, Comparison]] = defaultdict(dict)
     sides: dict[str, None] = {}
-    for row in _in_order(outcome.by_cell[QPS], names):
+    for row in _in_order(judged.cells, names):
         sides[_side(row, names)] = None
         groups[names.setting(row.cell), wording.describe(row.cell, names.client)][_side(row, names)] = row
     rows = [
@@ -89,8 +121,12 @@ def relative(outcome: Outcome, names: Names) -> Section:
         )
         for (setting, work), found in groups.items()
     ]
-    note = "The baseline is 1.00. ▲ faster, ▼ slower, = same, ? inconclusive."
-    return Section("Relative QPS by workload", rows, ["workload", *sides], note)
+    metric = judged.metric
+    marks = "▲ faster, ▼ slower" if wording.is_speed(metric) else "▲ better, ▼ worse"
+    note = f"The baseline is 1.00. {marks}, = same, ? inconclusive."
+    return Section(
+        f"Relative {'QPS' if metric is QPS else metric.title} by workload", rows, ["workload", *sides], note
+    )
 
 
 def _relative(row: Comparison) -> str:

@@ -2,18 +2,19 @@
 
 from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
+from benchlab.report import limits
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section
 from benchlab.report.wording import Names, counted, describe
 from benchlab.stats.compare import Outcome
-from benchlab.stats.verdicts import METRICS
 
 
 def comparison_sections(outcome: Outcome) -> list[Section]:
     names = Names(outcome)
     return [
-        ratios.overall(outcome, names),
-        *(ratios.by_cell(outcome, names, metric) for metric in METRICS),
+        *ratios.overall(outcome, names),
+        limits.table(outcome, names),
+        *(ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell),
         measured.retries(outcome, names),
         *ratios.variables(outcome),
     ]
@@ -22,15 +23,16 @@ def comparison_sections(outcome: Outcome) -> list[Section]:
 def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
     return {
         "Verdicts": [
-            ratios.overall(outcome, names, costs=True),
-            ratios.relative(outcome, names),
+            *ratios.overall(outcome, names, costs=True),
+            limits.table(outcome, names),
+            *(ratios.relative(judged, names) for judged in outcome.judged),
             *ratios.variables(outcome),
         ],
         "Speed": [measured.throughput(outcome, names)],
         "Memory": [measured.memory(outcome, names), *measured.numa(outcome, names)],
         "CPU": [measured.costs(outcome, names), measured.disk(outcome, names)],
         "Over time": [],
-        "Intervals": [ratios.by_cell(outcome, names, metric) for metric in METRICS],
+        "Intervals": [ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell],
         "Proof": [measured.hosts(outcome)],
     }
 

@@ -1,12 +1,14 @@
 """A comparison or a study as JSON. What is unknown is null or absent, never 0."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
+from benchlab.report import limits
 from benchlab.report.answer import answer
 from benchlab.report.measurement_tables import numa_nodes
-from benchlab.stats.cells import Cell
+from benchlab.stats.cells import Cell, key_of
 from benchlab.stats.compare import Outcome
-from benchlab.stats.verdicts import QPS, Comparison, Metric
+from benchlab.stats.verdicts import Comparison
 
 _NO_FIGURE = ("latency_percentile", "latency_percentile_ms")  # their meaning varies from run to run
 
@@ -29,18 +31,24 @@ def _comparison(row: Comparison) -> dict[str, object]:
     }
 
 
-def _costs(tables: dict[Metric, list[Comparison]]) -> list[Comparison]:
-    return [row for metric, rows in tables.items() if metric is not QPS for row in rows if row.estimate]
+def _others(tables: Iterable[list[Comparison]], judged: list[Comparison]) -> list[Comparison]:
+    shown = {(row.metric, key_of(row.cell)) for row in judged}
+    return [
+        row for rows in tables for row in rows if row.estimate and (row.metric, key_of(row.cell)) not in shown
+    ]
 
 
 def comparison_data(outcome: Outcome) -> dict[str, object]:
+    cells, variants = outcome.judged_cells, outcome.judged_variants
     return {
         "warnings": outcome.warnings,
         "answer": answer(outcome),
         "threshold": outcome.threshold,
-        "comparisons": [_comparison(row) for row in (*outcome.by_cell[QPS], *_costs(outcome.by_cell))],
-        "overall": [_comparison(row) for row in outcome.by_variant[QPS]],
-        "overall_costs": [_comparison(row) for row in _costs(outcome.by_variant)],
+        "comparisons": [_comparison(row) for row in cells + _others(outcome.by_cell.values(), cells)],
+        "overall": [_comparison(row) for row in variants],
+        "overall_costs": [_comparison(row) for row in _others(outcome.by_variant.values(), variants)],
+        "objective": outcome.objective.model_dump(),
+        "limits": limits.data(outcome),
         "variables": [asdict(changes) for changes in outcome.variable_changes()],
         "problems": [problem for study in outcome.studies for problem in study.problems],
     }

@@ -9,7 +9,7 @@ from benchlab.results.model import Measurement, Status
 from benchlab.stats.cells import Cell
 from benchlab.stats.compare import Outcome
 from benchlab.stats.measurement_warnings import without_figures
-from benchlab.stats.verdicts import QPS, Verdict
+from benchlab.stats.verdicts import Verdict
 from benchlab.stats.warnings import WhichCells
 
 _WORST_FIRST = (Status.INVALID, Status.CRASHED, Status.OOM, Status.TIMEOUT, Status.FAILED, Status.SKIPPED)
@@ -54,7 +54,7 @@ def _when(measurements: list[Measurement]) -> str:
 
 def _not_compared(outcome: Outcome, names: Names) -> Section:
     causes: dict[tuple[Verdict, str], list[tuple[Cell, str]]] = defaultdict(list)
-    for row in outcome.by_cell[QPS]:
+    for row in outcome.judged_cells:
         if not row.estimate:
             causes[row.verdict, without_figures(row.reason)].append((row.pairs[0].new, row.reason))
     which, items = WhichCells([*outcome.cells, *(pair.new for pair in outcome.pairs)]), []

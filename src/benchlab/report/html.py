@@ -39,6 +39,9 @@ def render(outcome: Outcome) -> str:
     data = {
         "lines": lines.styles,
         "threads": by_threads,
+        "rates": charts.by_rate(outcome, names, lines),
+        "rateMetrics": charts.latencies(outcome),
+        "limits": outcome.objective.limits,
         "memory": charts.memory(outcome, names, lines),
         "time": over_time,
         "mutexes": mutexes,

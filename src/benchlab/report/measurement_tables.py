@@ -10,7 +10,6 @@ from benchlab.report.sections import Row, Section
 from benchlab.report.wording import Names, figure
 from benchlab.stats.cells import Cell
 from benchlab.stats.compare import Outcome
-from benchlab.stats.verdicts import QPS
 
 THROUGHPUT = {
     "tps": "tps",
@@ -21,6 +20,7 @@ THROUGHPUT = {
     "latency_p99_ms": "p99 ms",
     "ignored_errors": "errors",
     "duration_s": "seconds",
+    "buffer_pool_miss_rate": "pool misses",
 }
 COSTS = {
     "cpu_us_per_query": "CPU µs",
@@ -74,8 +74,8 @@ def _mean(cell: Cell, metric: str) -> str:
 def unequal_rounds(outcome: Outcome) -> str:
     """A note for figures over all rounds, where dividing them would not give the ratios."""
     agree = all(
-        math.isclose(value, side.typical(QPS.name) or 0)
-        for row in outcome.by_cell[QPS]
+        math.isclose(value, side.typical(row.metric.name) or 0)
+        for row in outcome.judged_cells
         if row.figures and row.pairs[0].old
         for value, side in zip(row.figures, (row.pairs[0].old, row.pairs[0].new), strict=True)
     )
@@ -90,6 +90,8 @@ def throughput(outcome: Outcome, names: Names) -> Section:
     note = (
         "The figures are geometric means over the rounds. Errors are those that sysbench ignored and retried."
     )
+    if any(cell.values("buffer_pool_miss_rate") for cell in outcome.cells):
+        note += " Pool misses are the share of page requests that the buffer pool had to read from storage."
     return _table("Throughput and latency", note + unequal_rounds(outcome), THROUGHPUT, outcome.cells, names)
 
 

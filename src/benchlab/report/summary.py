@@ -4,7 +4,8 @@ import math
 
 from rich.console import Console
 
-from benchlab.report import comparison_tables, measurement_tables
+from benchlab.catalog.metrics import Metric
+from benchlab.report import comparison_tables, limits, measurement_tables
 from benchlab.report.answer import answer
 from benchlab.report.failures import failure_sections
 from benchlab.report.sections import Row, Section, Tone
@@ -12,8 +13,9 @@ from benchlab.report.text import print_paragraph, print_sections
 from benchlab.report.wording import Names, change, figure, interval, tone, verdict
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
+from benchlab.stats.objective import metric_for
 from benchlab.stats.pairing import matches
-from benchlab.stats.verdicts import QPS
+from benchlab.stats.verdicts import LATENCY, QPS, RSS
 
 MOST_ROWS = 200
 
@@ -21,23 +23,27 @@ MOST_ROWS = 200
 def print_summary(study: Study, console: Console) -> None:
     outcome = compare_within(study)
     names = Names(outcome)
+    metrics = dict.fromkeys(metric_for(outcome.objective.metric, fixed) for fixed in (False, True))
     sections = [
         *failure_sections(outcome),
-        _cells(outcome, names),
-        comparison_tables.overall(outcome, names),
+        *(_cells(outcome, names, metric) for metric in metrics),
+        *comparison_tables.overall(outcome, names),
+        limits.table(outcome, names),
         measurement_tables.retries(outcome, names),
     ]
     print_sections(console, sections, MOST_ROWS)
     print_paragraph(console, answer(outcome), "bold")
 
 
-def _cells(outcome: Outcome, names: Names) -> Section:
-    compared = {row.pairs[0].new: row for row in outcome.by_cell[QPS]}
+def _cells(outcome: Outcome, names: Names, metric: Metric) -> Section:
+    """Those that are judged on `metric`."""
+    compared = {row.pairs[0].new: row for row in outcome.by_cell.get(metric, ())}
+    beside = [other for other in (QPS, LATENCY, RSS) if other is not metric][-2:]
     rows = []
     for cell in measurement_tables.in_order(outcome.cells, names):
-        qps, p95, rss = (
-            figure(name, cell.typical(name)) for name in ("qps", "latency_p95_ms", "rss_peak_bytes")
-        )
+        if metric_for(outcome.objective.metric, bool(cell.rate)) is not metric:
+            continue
+        value, *rest = (figure(each.name, cell.typical(each.name)) for each in (metric, *beside))
         row = compared.get(cell)
         shade: Tone = ""
         if not cell.ok:
@@ -49,11 +55,12 @@ def _cells(outcome: Outcome, names: Names) -> Section:
             against = ["", "", "baseline" if outcome.baseline and matches(cell, outcome.baseline) else ""]
         if row and row.figures and (old := row.pairs[0].old):
             before, after = row.figures
-            qps = figure("qps", after)
-            if not math.isclose(before, old.typical("qps") or 0):
-                shared = [f"{names.side(old.labels)} (shared rounds)", figure("qps", before)]
+            value = figure(metric.name, after)
+            if not math.isclose(before, old.typical(metric.name) or 0):
+                shared = [f"{names.side(old.labels)} (shared rounds)", figure(metric.name, before)]
                 rows.append(Row([*shared, "", "", "baseline", "", ""], names.group(cell.labels)))
-        cells = [names.side(cell.labels), qps, *against, p95, rss]
+        cells = [names.side(cell.labels), value, *against, *rest]
         rows.append(Row(cells, names.group(cell.labels), ["", "", "", "", shade, "", ""]))
-    columns = ["variant", "qps", "change", "interval", "verdict", "p95 ms", "peak RSS"]
+    first, *others = (measurement_tables.THROUGHPUT.get(each.name, each.title) for each in (metric, *beside))
+    columns = ["variant", first, "change", "interval", "verdict", *others]
     return Section(outcome.studies[0].name, rows, columns, words=(0, 4)).without_empty_columns()

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Collection, Iterable
 
+from benchlab.catalog.metrics import Metric
 from benchlab.core.units import rough_size
 from benchlab.matrix.axes import CLIENT_AXES, MAX_RATE, OPTION_PREFIX
 from benchlab.plan.which import values_by_axis
 from benchlab.report.sections import Tone
 from benchlab.stats.cells import Labels
 from benchlab.stats.compare import Outcome
-from benchlab.stats.verdicts import CPU, RSS, Comparison, Verdict
+from benchlab.stats.verdicts import Comparison, Verdict
 
 # Their values are names, which need no `axis=` before them.
 _NAMED = ("config", "build", "allocator", "engine", "workload")
@@ -105,6 +106,8 @@ def figure(metric: str, value: float | None) -> str:
         return ""
     if metric.endswith("_bytes"):
         return rough_size(value)
+    if metric == "buffer_pool_miss_rate":
+        return f"{figure('', value * 100)}%"
     if metric.endswith("_share"):
         return f"{value:.1%}"
     return f"{value:,.{min(6, max(0, 2 - math.floor(math.log10(abs(value))))) if value else 0}f}"
@@ -122,9 +125,17 @@ def interval(row: Comparison) -> str:
     return " to ".join(map(change, row.bounds)) if row.bounds else ""
 
 
+def is_speed(metric: Metric) -> bool:
+    return metric.is_throughput or metric.is_latency
+
+
+def capital(text: str) -> str:
+    return text if text[1:2].isdigit() else text[:1].upper() + text[1:]
+
+
 def verdict(row: Comparison) -> str:
     """Memory and CPU time are not faster or slower."""
-    if row.metric in (RSS, CPU):
+    if not is_speed(row.metric):
         return {Verdict.FASTER: "lower", Verdict.SLOWER: "higher"}.get(row.verdict, row.verdict.value)
     return row.verdict.value
 

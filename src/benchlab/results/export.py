@@ -32,6 +32,7 @@ _METRICS = (
     "disk_read_bytes_per_query",
     "disk_write_bytes_per_query",
     "allocator_cpu_share",
+    "buffer_pool_miss_rate",
 )
 _NOTES = (
     "allocator_loaded",

@@ -72,6 +72,9 @@ def measurements_in(
         if run.threads and threads != str(run.threads):
             status = Status.INVALID
             reason = f"it is labelled threads={threads}, but holds a run with {run.threads} threads"
+        if cell.get("rate", str(run.rate)) != str(run.rate) and not run.failure:
+            status = Status.INVALID
+            reason = f"it is labelled rate={cell['rate']}, but holds a run with --rate={run.rate}"
         notes = {note: labels[note] for note in NOTES if note in labels}
         notes |= {"sysbench_version": run.version} if run.version else {}
         # What a run printed, so that it is known again in a copy, or in a log that has grown.
@@ -90,6 +93,7 @@ def measurements_in(
                 notes=notes,
                 warnings=() if reason else tuple(of_run(run)),
                 proven=False,
+                meaning={"client.rate": str(run.rate)} if run.rate else {},
                 details=_Intervals(run),
             )
         )

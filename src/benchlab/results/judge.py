@@ -12,9 +12,9 @@ from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.results import accounting, contention, log_warnings, profile, warnings
-from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status, rate_of
+from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
-from benchlab.results.resources import Usage
+from benchlab.results.resources import Usage, pool_misses
 from benchlab.results.sysbench_log import SysbenchRun, parse_runs
 
 _LEAST_SHARE_OF_PLAN = 0.95
@@ -93,11 +93,11 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         stacks = _Files(folder).folded_stacks()
         metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
+        metrics |= pool_misses(start.server.engine, result["status_changes"])
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
-        rate = rate_of(cell.axes, start.meaning)
-        found += log_warnings.of_run(run, seconds, rate)
-        is_own_flat_out = bool(cell.meaning and seconds and not rate)
+        found += log_warnings.of_run(run, seconds)
+        is_own_flat_out = bool(cell.meaning and seconds and not run.rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
         found += warnings.of_host(usage, threads, client_cpus, start.host_cpus)
         found += [*warnings.of_runner(result), *warnings.of_proof(proof), *warnings.of_profile(stacks)]
@@ -171,6 +171,8 @@ def _unlike_the_plan(run: SysbenchRun, cell: Cell) -> str | None:
     threads, seconds, events = int(cell.axes["threads"]), cell.run.seconds, cell.run.events
     if run.threads != threads:
         return f"sysbench ran {run.threads} threads, not {threads}"
+    if f"--rate={run.rate}" not in cell.run.arguments:
+        return f"sysbench ran with --rate={run.rate}, which was not asked for"
     if (run.seconds or 0) < _LEAST_SHARE_OF_PLAN * seconds:
         return f"sysbench ended after {run.seconds} s of the {seconds} s asked for"
     if (run.events or 0) < _LEAST_SHARE_OF_PLAN * events:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean, median, variance
 
+from benchlab.results import fixed_rate
 from benchlab.results.model import MeasurementWarning
 from benchlab.results.sysbench_log import SysbenchRun
 
@@ -21,7 +22,7 @@ _UNSEEN_BURST = 3
 _LEAST_COUNTED_SHARE = 0.9
 
 
-def of_run(run: SysbenchRun, planned_seconds: float = 0, rate: int = 0) -> Iterator[MeasurementWarning]:
+def of_run(run: SysbenchRun, planned_seconds: float = 0) -> Iterator[MeasurementWarning]:
     yield from _of_summary(run)
     tps = _rates(run)
     yield from _trend(tps)
@@ -44,10 +45,7 @@ def of_run(run: SysbenchRun, planned_seconds: float = 0, rate: int = 0) -> Itera
         yield MeasurementWarning(
             "overrun", f"sysbench ran for {run.seconds:.1f} s instead of {planned_seconds:.0f} s"
         )
-    if rate and run.metrics["tps"] < 0.9 * rate:
-        yield MeasurementWarning(
-            "rate", f"sysbench reached {run.metrics['tps']:.0f} events a second, but the rate is {rate}"
-        )
+    yield from fixed_rate.warnings(run)
     if not {"latency_percentile_ms", "latency_p95_ms"} & run.metrics.keys():
         why = " for the whole run, since each checkpoint resets it" if run.checkpoints else ""
         yield MeasurementWarning("percentile", f"sysbench gave no latency percentile{why}")

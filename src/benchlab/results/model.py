@@ -97,12 +97,8 @@ class Measurement:
 
     @property
     def rate(self) -> int:
-        return rate_of(self.cell, self.meaning)
-
-
-def rate_of(axes: Mapping[str, str], meaning: Mapping[str, str]) -> int:
-    """The events a second that were asked for, by the axis or by `client.rate`. 0 is as fast as possible."""
-    return int(axes.get("rate") or meaning.get("client.rate", "0"))
+        """The events a second that the axis or `client.rate` asked for. 0 is as fast as possible."""
+        return int(self.cell.get("rate") or self.meaning.get("client.rate", "0"))
 
 
 class StoredFacts(TypedDict, total=False):

@@ -1,5 +1,6 @@
 """What a measurement cost in memory, CPU and disk, from the runner's samples."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,6 +70,19 @@ class Usage:
         (began, before), (ended, after) = scans[0], scans[-1]
         queries = _queries_until(run, ended) - _queries_until(run, began)
         return {"context_switches_per_query": (after - before) / queries} if queries > 0 else {}
+
+
+def pool_misses(engine: str, counted: Mapping[str, int]) -> dict[str, float]:
+    """`counted` lacks the status counters that did not change."""
+    if engine == "rocksdb":
+        # MariaDB spells these with a capital.
+        lower = {name.lower(): count for name, count in counted.items()}
+        misses = lower.get("rocksdb_block_cache_miss", 0)
+        requests = misses + lower.get("rocksdb_block_cache_hit", 0)
+    else:
+        misses = counted.get("Innodb_buffer_pool_reads", 0)
+        requests = counted.get("Innodb_buffer_pool_read_requests", 0)
+    return {"buffer_pool_miss_rate": misses / requests} if 0 <= misses <= requests and requests else {}
 
 
 def _queries_until(run: SysbenchRun, moment: float) -> float:

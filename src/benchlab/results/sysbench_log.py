@@ -42,6 +42,8 @@ class SysbenchRun:
     checkpoints: int = 0
     forced_shutdown: bool = False
     counted_seconds: float | None = None  # less than `seconds` if the log lost a checkpoint
+    rate: int = 0  # its --rate
+    queue_lengths: tuple[int, ...] = ()  # at each report of a run with a rate
 
 
 def parse_runs(text: str) -> list[SysbenchRun]:
@@ -129,6 +131,8 @@ def _parse_run(text: str) -> SysbenchRun:
         checkpoints=checkpoints,
         forced_shutdown=bool(_FORCED.search(text)),
         counted_seconds=summary.counted_seconds,
+        rate=log_summary.count(r"Target transaction rate: (\d+)", text) or 0,
+        queue_lengths=tuple(map(int, re.findall(r"queue length: (\d{1,9})\b", text))),
     )
 
 

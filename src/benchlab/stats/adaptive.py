@@ -3,13 +3,17 @@
 import math
 from collections.abc import Callable, Mapping
 
+from benchlab.catalog.metrics import Metric
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.matrix.schema import Matrix
+from benchlab.plan.stopping import stopping_metric
+from benchlab.results import fixed_rate
 from benchlab.results.model import Measurement
 from benchlab.stats.cells import Cell, gather, key_of
 from benchlab.stats.intervals import one_sample
+from benchlab.stats.objective import metric_for
 from benchlab.stats.pairing import Pair, pairs_within
-from benchlab.stats.verdicts import QPS, Looks
+from benchlab.stats.verdicts import Looks
 
 
 def variants_to_measure(
@@ -27,24 +31,27 @@ def variants_to_measure(
     pairs = pairs_within(cells, baseline) if baseline else [Pair(cell, None) for cell in cells]
     alpha = Looks.of(matrix).table_alpha(sum(not pair.new.skipped for pair in pairs))
 
-    def hopeless(cell: Cell) -> bool:
-        early = [m.status for m in cell.measurements if (m.round or 0) <= rounds.min]
-        return bool(early) and "ok" not in early
+    def hopeless(cell: Cell, metric: Metric) -> bool:
+        early = [m for m in cell.measurements if (m.round or 0) <= rounds.min]
+        useful = (m.status == "ok" and m.metrics.get(metric.name) and not fixed_rate.missed(m) for m in early)
+        return bool(early) and not any(useful)
 
     settled = {key_of(cell.variant) for cell in cells}
     for pair in pairs:
         sides = [pair.new, pair.old] if pair.old else [pair.new]
-        if (baseline and not pair.old) or any(map(hopeless, sides)):
+        metric = metric_for(stopping_metric(matrix), pair.fixed_rate)
+        if (baseline and not pair.old) or any(hopeless(side, metric) for side in sides):
             continue
-        if _margin(pair, alpha) > math.log1p(rounds.precision):
+        if _margin(pair, metric, alpha) > math.log1p(rounds.precision):
             settled -= {key_of(side.variant) for side in sides}
     return lambda variant: key_of(variant, CLIENT_AXES) not in settled
 
 
-def _margin(pair: Pair, alpha: float) -> float:
-    """Where nothing is compared, it is the cell's own throughput that must be precise."""
-    new = pair.new.samples(QPS.name)
-    old = pair.old.samples(QPS.name) if pair.old else dict.fromkeys(new, 0.0)
+def _margin(pair: Pair, metric: Metric, alpha: float) -> float:
+    """Where nothing is compared, it is the cell's own figure that must be precise."""
+    new = pair.new.samples(metric.name)
+    old = pair.old.samples(metric.name) if pair.old else dict.fromkeys(new, 0.0)
     shared = [value - old[start] for start, value in new.items() if start in old]
-    margin = one_sample(shared).margin(alpha) if shared else None
+    rounding = metric.step**2 / 12 * (2 if pair.old else 1)
+    margin = one_sample(shared, rounding).margin(alpha) if shared else None
     return math.inf if margin is None else margin

@@ -8,12 +8,13 @@ from statistics import fmean
 
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan.variants import Plan
+from benchlab.results import fixed_rate
 from benchlab.results.model import Measurement, Study
 from benchlab.stats.intervals import Samples
 
 Labels = Mapping[str, str]
 Key = frozenset[tuple[str, str]]
-_COUNTS = ("ignored_errors", "reconnects", "disk_")
+_COUNTS = ("ignored_errors", "reconnects", "disk_", "buffer_pool_miss_rate")
 
 
 def key_of(labels: Labels, without: Iterable[str] = ()) -> Key:
@@ -27,6 +28,7 @@ class Cell:
     measurements: list[Measurement] = field(default_factory=list)
     planned: bool = False
     study: int = 0  # rounds of different studies never pair
+    rate: int = 0  # from the axis or from `client.rate`
 
     @property
     def labels(self) -> dict[str, str]:
@@ -47,6 +49,11 @@ class Cell:
     @property
     def skipped(self) -> bool:
         return bool(self.measurements) and not self.ok and not self.failures
+
+    @property
+    def overloaded(self) -> bool:
+        """It held its rate in no round, so its latency is that of a growing queue."""
+        return bool(self.measurements) and all(map(fixed_rate.missed, self.measurements))
 
     @property
     def why_empty(self) -> str:
@@ -84,7 +91,7 @@ def gather(measurements: Iterable[Measurement]) -> list[Cell]:
     """The cells of measurements whose hosts count as one."""
     cells: dict[Key, Cell] = {}
     for m in measurements:
-        cells.setdefault(key_of(m.cell), Cell(m.cell, m.implied)).measurements.append(m)
+        cells.setdefault(key_of(m.cell), Cell(m.cell, m.implied, rate=m.rate)).measurements.append(m)
     return list(cells.values())
 
 
@@ -103,20 +110,32 @@ def cells_of(study: Study, plan: Plan | None, name_host: bool = False) -> list[C
         return {"host": host, **axes} if name_host else axes
 
     cells: dict[Key, Cell] = {}
+    usual_rate = plan.matrix.client.rate if plan else 0
     for host in live:
         for planned in plan.cells if plan else ():
             axes = named(host, planned)
-            cells[key_of(axes)] = Cell(axes, planned=True)
+            cells[key_of(axes)] = Cell(axes, planned=True, rate=int(planned.get("rate", usual_rate)))
     for m in study.measurements:
         axes = named(site(m.host, m.proven), m.cell)
         cell = cells.setdefault(key_of(axes), Cell(axes))
-        cell.implied = m.implied
+        cell.implied, cell.rate = m.implied, cell.rate or m.rate
         cell.measurements.append(m)
     if study.matrix:
         for cell in cells.values():
             if not cell.measurements and "config" in cell.axes:
                 cell.implied = study.matrix.configs[cell.axes["config"]].values
     return list(cells.values())
+
+
+def name_alike(cells: list[Cell], studies: tuple[Study, ...]) -> None:
+    """Where a rate or rows name only some cells, names the rest too, so that unlike ones never pair."""
+    named = {axis for cell in cells for axis in ("rows", "rate") if axis in cell.axes}
+    for cell in cells if named else ():
+        matrix = studies[cell.study].matrix
+        values = {"rate": str(cell.rate)} | (
+            {"rows": str(matrix.dataset.rows)} if matrix and cell.planned else {}
+        )
+        cell.axes = {**cell.axes, **{axis: values[axis] for axis in values.keys() & named - cell.axes.keys()}}
 
 
 def spell(labels: Labels) -> str:

@@ -4,18 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from benchlab.catalog.metrics import Metric
 from benchlab.core.errors import BadInputError
+from benchlab.matrix.objective import Objective
 from benchlab.plan.variants import Plan
 from benchlab.plan.which import listed, values_by_axis
 from benchlab.results.model import Study
 from benchlab.stats import conditions, differences
-from benchlab.stats.cells import Cell, Labels, cells_of, spell
-from benchlab.stats.gate import Ruling, rule
+from benchlab.stats.cells import Cell, Labels, cells_of, name_alike, spell
+from benchlab.stats.gate import Ruling, of_limits, rule
+from benchlab.stats.limits import Standing, standings
 from benchlab.stats.measurement_warnings import of_measurements
+from benchlab.stats.objective import by_metric, metric_for, objective_of
 from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
 from benchlab.stats.servers import Servers
 from benchlab.stats.unfinished import measurements_left
-from benchlab.stats.verdicts import METRICS, QPS, Comparison, Looks, Metric, cell_table, variant_table
+from benchlab.stats.verdicts import METRICS, Comparison, Looks, cell_table, variant_table
 from benchlab.stats.warnings import Rank, RankedWarning, WhichCells, worst_first
 
 DEFAULT_THRESHOLD = 0.03
@@ -25,6 +29,19 @@ DRIFT = (
     "not allow for that, so false alarms are more likely than 1 in 20. To avoid this, put both builds in one "
     "matrix, where they take turns."
 )
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The cells that are judged on one metric."""
+
+    metric: Metric
+    cells: list[Comparison]
+    overall: dict[Metric, list[Comparison]]  # each variant over these cells, in every metric
+
+    @property
+    def variants(self) -> list[Comparison]:
+        return self.overall[self.metric]
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,17 @@ class Outcome:
     by_variant: dict[Metric, list[Comparison]]
     ranked_warnings: list[RankedWarning]  # the worst first
     left: int  # measurements that have yet to be taken
+    objective: Objective
+    judged: list[Judged]  # one, or else full speed and then the fixed rates
+    standings: list[Standing]  # empty unless there are limits or fixed rates
+
+    @property
+    def judged_cells(self) -> list[Comparison]:
+        return [row for part in self.judged for row in part.cells]
+
+    @property
+    def judged_variants(self) -> list[Comparison]:
+        return [row for part in self.judged for row in part.variants]
 
     @property
     def warnings(self) -> list[str]:
@@ -48,12 +76,15 @@ class Outcome:
     def two_studies(self) -> bool:
         return len(self.studies) == 2
 
-    def ruling(self, gated: Collection[Metric] = (QPS,)) -> Ruling:
+    def ruling(self, also: Collection[Metric] = ()) -> Ruling:
         cells, variants = (
-            [row for metric in gated for row in rows[metric]] for rows in (self.by_cell, self.by_variant)
+            [row for metric in also for row in rows[metric]] for rows in (self.by_cell, self.by_variant)
         )
         incomplete = bool(self.left) or any(study.problems for study in self.studies)
-        return rule(cells, variants, self.two_studies, incomplete)
+        breaches = of_limits(self.pairs, self.standings, self.objective.limits)
+        return rule(
+            self.judged_cells + cells, self.judged_variants + variants, self.two_studies, incomplete, breaches
+        )
 
     def variable_changes(self) -> list[differences.VariableChanges]:
         return differences.variable_changes(self.pairs, self.two_studies)
@@ -68,9 +99,12 @@ def compare_within(
     baseline: Labels | None = None,
     candidate: Labels | None = None,
     threshold: float = DEFAULT_THRESHOLD,
+    objective: Objective | None = None,
 ) -> Outcome:
+    """`objective` overrides the study's own."""
     plan = _plan(study)
     cells = cells_of(study, plan)
+    name_alike(cells, (study,))
     warnings, baseline = [], baseline or {}
     if baseline:
         select(cells, baseline, str(study.folder))
@@ -87,7 +121,7 @@ def compare_within(
         select(cells, candidate, str(study.folder))
         pairs = [pair for pair in pairs if matches(pair.new, candidate)]
     warnings += (RankedWarning(Rank.SKEWS, text) for text in differences.out_of_turn(pairs))
-    return _outcome((study,), cells, baseline, tuple(baseline), threshold, pairs, warnings)
+    return _outcome((study,), cells, baseline, tuple(baseline), threshold, pairs, warnings, objective)
 
 
 def compare_studies(
@@ -96,6 +130,7 @@ def compare_studies(
     baseline: Labels | None = None,
     candidate: Labels | None = None,
     threshold: float = DEFAULT_THRESHOLD,
+    objective: Objective | None = None,
 ) -> Outcome:
     """`baseline` and `candidate` choose among the cells of the old and the new study."""
     if old.smoke != new.smoke:
@@ -108,6 +143,7 @@ def compare_studies(
     after = select(cells_of(new, _plan(new), name_host=True), candidate, str(new.folder))
     for cell in after:
         cell.study = 1
+    name_alike([*before, *after], (old, new))
     was, now = (values_by_axis(cell.labels for cell in side) for side in (before, after))
     chosen = {*baseline, *candidate}
     # One build against one build, or one host against one host, whatever their names.
@@ -130,7 +166,9 @@ def compare_studies(
         )
     pairs += missing(pairs, before, sorted(compared))
     warnings = [RankedWarning(Rank.SKEWS, DRIFT)]
-    return _outcome((old, new), after, baseline, tuple(sorted(compared)), threshold, pairs, warnings)
+    return _outcome(
+        (old, new), after, baseline, tuple(sorted(compared)), threshold, pairs, warnings, objective
+    )
 
 
 def _apart(was: dict[str, list[str]], now: dict[str, list[str]], compared: Collection[str]) -> str:
@@ -155,19 +193,40 @@ def _outcome(
     threshold: float,
     pairs: list[Pair],
     warnings: list[RankedWarning],
+    given: Objective | None,
 ) -> Outcome:
     most_looks = max(Looks.of(study.matrix) for study in studies)
-    by_cell = {metric: cell_table(pairs, metric, threshold, most_looks) for metric in METRICS}
-    by_variant = {
-        metric: variant_table(by_cell[metric], compared, threshold, most_looks) for metric in METRICS
+    objective = objective_of(*studies, given=given)
+    groups = by_metric(pairs, objective.metric) or {
+        metric_for(objective.metric, all(cell.rate for cell in cells) and bool(cells)): []
     }
+    at_full_speed = [pair for pair in pairs if not pair.fixed_rate]
+    by_cell = {
+        metric: cell_table(at_full_speed if metric.is_throughput else pairs, metric, threshold, most_looks)
+        for metric in dict.fromkeys([*groups, *METRICS])
+    }
+
+    def overall(tables: dict[Metric, list[Comparison]]) -> dict[Metric, list[Comparison]]:
+        return {
+            metric: variant_table(rows, compared, threshold, most_looks) for metric, rows in tables.items()
+        }
+
+    by_variant, judged = overall(by_cell), []
+    for metric, group in groups.items():
+        chosen = set(group)
+        own = {each: [row for row in rows if row.pairs[0] in chosen] for each, rows in by_cell.items()}
+        judged.append(Judged(metric, own[metric], by_variant if len(groups) == 1 else overall(own)))
+    is_bounded = objective.limits or any(cell.rate for cell in cells)
     left = [measurements_left(study, _plan(study)) for study in studies]
     warnings = [*warnings, *_of_pairs(studies, cells, pairs, compared)]
     for study, count in zip(studies, left, strict=True):
         warnings += _of_study(study, count, f"{study.folder}: " if len(studies) > 1 else "")
     ranked = worst_first(warnings)
     return Outcome(
-        studies, cells, baseline, compared, threshold, pairs, by_cell, by_variant, ranked, sum(left)
+        *(studies, cells, baseline, compared, threshold, pairs, by_cell, by_variant, ranked, sum(left)),
+        objective,
+        judged,
+        standings(cells, objective.limits) if is_bounded else [],
     )
 
 

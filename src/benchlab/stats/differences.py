@@ -18,6 +18,7 @@ _NOTES = {
     "distribution": "distribution of keys",
     "tls_cipher": "TLS cipher",
 }
+_AS_AXES = {"client.rate": "rate", "dataset.rows": "rows"}
 _FACTS = (
     *("kernel", "os_name", "libc", "thp", "governor", "turbo", "smt", "cpu_model", "cpu_count"),
     *("memory_bytes", "filesystem", "device", "raid", "vendor", "model", "arch", "mount_options"),
@@ -130,7 +131,8 @@ def between_studies(old: Study, new: Study) -> Iterator[Difference | str]:
     if old.matrix and new.matrix:
         was, now = _settings(old.matrix), _settings(new.matrix)
         for name in {**was, **now}:
-            if was.get(name) != now.get(name):
+            is_an_axis = name in _AS_AXES and _AS_AXES[name] in {*old.matrix.axes, *new.matrix.axes}
+            if was.get(name) != now.get(name) and not is_an_axis:
                 yield _differs("matrix", name, was.get(name, "unset"), now.get(name, "unset"))
         redefined = [
             f"{section}.{name}"

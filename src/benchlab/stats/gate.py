@@ -1,9 +1,12 @@
 """The upgrade gate: does every cell rule out a loss past the threshold?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
+from benchlab.results import fixed_rate
+from benchlab.stats.limits import Breach, Limits, Standing, breach
+from benchlab.stats.pairing import Pair
 from benchlab.stats.verdicts import Comparison, Verdict
 
 
@@ -20,25 +23,56 @@ class Ruling:
     gate: Gate
     failed: list[Comparison]
     unsure: list[Comparison]
+    breaches: list[Breach]  # of a limit or a rate, which fail the gate
+    unsure_breaches: list[Breach]
 
 
 def rule(
-    cells: Iterable[Comparison], headlines: Iterable[Comparison], two_studies: bool, incomplete: bool
+    cells: Iterable[Comparison],
+    headlines: Iterable[Comparison],
+    two_studies: bool,
+    incomplete: bool,
+    breaches: Iterable[tuple[Breach, Gate]] = (),
 ) -> Ruling:
     ruled = [(row, _rule_cell(row, two_studies)) for row in cells]
     failed = [row for row, gate in ruled if gate is Gate.FAILED]
     failed = failed or [row for row in headlines if row.verdict == Verdict.SLOWER]
     unsure = [row for row, gate in ruled if gate is Gate.UNSURE]
+    found = list(breaches)
+    sure, unclear = ([each for each, gate in found if gate is kind] for kind in (Gate.FAILED, Gate.UNSURE))
     # A damaged file may have held a crash, and so may a round that has yet to run.
-    passed = not unsure and not incomplete and any(gate is Gate.PASSED for _, gate in ruled)
-    return Ruling(Gate.FAILED if failed else Gate.PASSED if passed else Gate.UNSURE, failed, unsure)
+    passed = not (unsure or unclear or incomplete) and any(gate is Gate.PASSED for _, gate in ruled)
+    gate = Gate.FAILED if failed or sure else Gate.PASSED if passed else Gate.UNSURE
+    return Ruling(gate, failed, unsure, sure, unclear)
+
+
+def of_limits(pairs: list[Pair], standings: list[Standing], limits: Limits) -> Iterator[tuple[Breach, Gate]]:
+    """A new side must not be ruled out, and must pass wherever its baseline does."""
+    baselines = {pair.new: pair.old for pair in pairs}
+    for standing in standings:
+        fault = standing.fault
+        if fault and fault.cell in baselines and (fault.cell.ok or fault.cell.overloaded):
+            old = baselines[fault.cell]
+            # A limit holds whatever the baseline does, but a rate that neither side held shows no loss.
+            is_shared = not limits and old and breach(old, limits)
+            yield fault, Gate.UNSURE if fault.unknown or is_shared else Gate.FAILED
+            continue
+        for found in (each for sweep in standing.sweeps for each in sweep.breaches if each.cell.ok):
+            if (old := baselines.get(found.cell)) and not breach(old, limits):
+                # At a rate near the capacity of both, either side can miss a round by chance.
+                yield found, Gate.FAILED if found.in_every_round else Gate.UNSURE
 
 
 def _rule_cell(row: Comparison, two_studies: bool) -> Gate | None:
-    """None where there is no loss to rule out, because one side was never meant to run."""
+    """None where there is no loss to rule out: one side was never meant to run, or the rate is too high."""
     new, old = row.pairs[0].new, row.pairs[0].old
+    is_too_high = bool(old and old.overloaded)
+    if is_too_high and old and old.failures and all(map(fixed_rate.overflowed, new.failures)):
+        return None
     if new.failures or row.verdict == Verdict.SLOWER:
         return Gate.FAILED
+    if is_too_high and new.ok:
+        return Gate.PASSED if row.loss_ruled_out else None
     if row.verdict == Verdict.NO_BASELINE:
         by_design = old.skipped if old else not row.pairs[0].ambiguous
         return None if by_design or new.skipped else Gate.UNSURE

@@ -24,6 +24,14 @@ class Pair:
         return "the baseline has no such cell"
 
     @property
+    def fixed_rate(self) -> bool:
+        return bool(self.new.rate or (self.old and self.old.rate))
+
+    @property
+    def overloaded(self) -> bool:
+        return self.new.overloaded or bool(self.old and self.old.overloaded)
+
+    @property
     def took_turns(self) -> bool:
         """False if, on any host, another of their rounds came between the two sides of a round."""
         new, old = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from statistics import fmean
 
+from benchlab.catalog.metrics import BY_NAME, Metric
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.matrix.schema import Matrix
 from benchlab.stats.cells import Key, Labels, key_of
@@ -23,19 +24,10 @@ class Verdict(StrEnum):
     BROKEN = "broken"
 
 
-@dataclass(frozen=True)
-class Metric:
-    name: str  # its export column
-    title: str
-    more_is_better: bool = False
-    step: float = 0  # the relative size of the steps in which it is measured
-
-
-QPS = Metric("qps", "throughput", more_is_better=True)
-# sysbench keeps 1024 latency buckets between 0.001 ms and 100 s.
-LATENCY = Metric("latency_p95_ms", "p95 latency", step=math.log(1e8) / 1023)
-RSS = Metric("rss_peak_bytes", "peak RSS")
-CPU = Metric("cpu_us_per_query", "CPU per query")
+QPS = BY_NAME["qps"]
+LATENCY = BY_NAME["latency_p95_ms"]
+RSS = BY_NAME["rss_peak_bytes"]
+CPU = BY_NAME["cpu_us_per_query"]
 METRICS = (QPS, LATENCY, RSS, CPU)
 
 
@@ -93,6 +85,8 @@ def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
         return replace(row, verdict=Verdict.BROKEN, reason=new.why_empty)
     if not old or not old.ok:
         return replace(row, verdict=Verdict.NO_BASELINE, reason=old.why_empty if old else pair.why_alone)
+    if 0 in (*new.values(metric.name), *old.values(metric.name)):
+        return replace(row, reason=f"{metric.title} was 0 in some round, which gives no ratio; use a limit")
     sides = new.samples(metric.name), old.samples(metric.name)
     if not all(sides):
         return replace(row, reason=f"{metric.title} was not recorded")
@@ -113,6 +107,8 @@ def variant_table(
 
 
 def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
+    # The wait in a growing queue says how long the run was, and would swamp the mean.
+    rows = [row for row in rows if not row.pairs[0].overloaded] or rows
     measured = [row for row in rows if row.estimate]
     broken = [row for row in rows if row.verdict == Verdict.BROKEN]
     first = (measured or broken or rows)[0]

@@ -8,6 +8,7 @@ from benchlab.core.plain_errors import plain
 from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
+from benchlab.results import fixed_rate
 from benchlab.results.filing import file_archive
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Measurement, Status
@@ -80,5 +81,7 @@ def file_results(folder: str, host: str, archive: str) -> Outcome[Filed]:
 
 def _line(m: Measurement) -> str:
     outcome = f"{m.metrics['qps']:,.0f} qps" if m.status is Status.OK else f"{m.status}: {plain(m.reason)}"
+    if m.status is Status.OK and m.rate and (p95 := m.metrics.get("latency_p95_ms")):
+        outcome = f"p95 {p95:,.2f} ms" + (", but the rate was not held" if fixed_rate.missed(m) else "")
     rate = f", rate {m.rate:,}" if m.rate else ""
     return f"{m.cell['workload']}, {m.cell['threads']} threads{rate}: {outcome}"

@@ -22,7 +22,7 @@ _HINTS = {
         "sysbench's client library lacks the account's authentication plugin; "
         "build sysbench against a newer one"
     ),
-    r"event queue is full": "the server cannot keep up with client.rate",
+    r"event queue is full": "the server cannot keep up with the rate",
 }
 
 

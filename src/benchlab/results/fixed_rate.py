@@ -1,0 +1,39 @@
+"""Whether a run held the rate that it was given.
+
+sysbench queues events at random times, as a Poisson process. An event's latency includes its wait in that
+queue, but those that are still there at the end count nowhere. A full queue ends the run with no summary.
+"""
+
+import math
+from collections.abc import Iterator
+
+from benchlab.results.model import Measurement, MeasurementWarning
+from benchlab.results.sysbench_log import SysbenchRun
+
+_KIND = "rate"
+_MOST_MISSING = 0.02
+_STANDARD_DEVIATIONS = 4
+_LEAST_BACKLOG = 10
+
+
+def warnings(run: SysbenchRun) -> Iterator[MeasurementWarning]:
+    if not run.rate or not run.seconds:
+        return
+    due, reached = run.rate * run.seconds, run.metrics["tps"]
+    is_short = due - reached * run.seconds > max(_MOST_MISSING * due, _STANDARD_DEVIATIONS * math.sqrt(due))
+    # Chance hides a shortfall among few events, but not a backlog. One report alone may catch a brief stall.
+    backlog = min(run.queue_lengths[-2:], default=0)
+    if is_short or backlog > max(_MOST_MISSING * due, _LEAST_BACKLOG):
+        yield MeasurementWarning(
+            _KIND,
+            f"the rate of {run.rate:,} events a second was not held: sysbench reached {reached:,.0f}, "
+            "and the latency leaves out the events that never ran",
+        )
+
+
+def overflowed(m: Measurement) -> bool:
+    return m.status.is_failure and "event queue is full" in m.reason.lower()
+
+
+def missed(m: Measurement) -> bool:
+    return overflowed(m) or any(warning.kind == _KIND for warning in m.warnings)

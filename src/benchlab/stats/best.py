@@ -1,0 +1,208 @@
+"""The variant that is clearly best under a study's objective and limits. The baseline plays no part."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from benchlab.matrix.axes import CLIENT_AXES
+from benchlab.matrix.objective import Objective
+from benchlab.plan.which import Which, listed
+from benchlab.results import fixed_rate
+from benchlab.results.model import Study
+from benchlab.stats.cells import Cell, Key, Labels, key_of, spell
+from benchlab.stats.compare import DEFAULT_THRESHOLD, Outcome, compare_within
+from benchlab.stats.limits import Standing, standings
+from benchlab.stats.objective import by_metric, metric_for
+from benchlab.stats.pairing import Pair, select
+from benchlab.stats.verdicts import Comparison, Looks, Verdict, cell_table, variant_table
+
+# Nobody chooses between these when they deploy. Each of their values is a question of its own.
+CIRCUMSTANCES = ("host", "rows")
+# With fewer, one of two identical servers at its capacity too often passes every round and the other none.
+_LEAST_ROUNDS_TO_RANK_BY_RATE = 3
+
+
+@dataclass(frozen=True)
+class Best:
+    variant: Labels  # its server axes, less the circumstances
+    cells: list[Cell]
+    evidence: list[str]  # why each other variant lost
+
+
+@dataclass(frozen=True)
+class NoBest:
+    reason: str
+
+
+def server_of(cell: Cell) -> dict[str, str]:
+    return {axis: value for axis, value in cell.variant.items() if axis not in CIRCUMSTANCES}
+
+
+def best_variant(
+    study: Study,
+    objective: Objective | None = None,
+    among: Labels | None = None,
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Best | NoBest:
+    """`objective` overrides the study's own, and `among` keeps only the cells with those values."""
+    outcome = compare_within(study, threshold=threshold, objective=objective)
+    cells = select(outcome.cells, among or {}, str(study.folder))
+    if reason := _why_no_ranking(outcome, cells):
+        return NoBest(reason)
+    questions: dict[str, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        questions[spell({axis: cell.axes[axis] for axis in CIRCUMSTANCES if axis in cell.axes})].append(cell)
+    which = Which(map(server_of, outcome.cells))
+    winners: dict[str, Best] = {}
+    for where, asked in questions.items():
+        found = _Contest(outcome, asked, which).winner()
+        prefix = f"with {where}, " if len(questions) > 1 else ""
+        if isinstance(found, NoBest):
+            return NoBest(prefix + found.reason)
+        winners[where] = Best(found.variant, found.cells, [prefix + line for line in found.evidence])
+    first, *others = winners.values()
+    if any(other.variant != first.variant for other in others):
+        each = [f"{which.name(best.variant)} is best with {where}" for where, best in winners.items()]
+        return NoBest(listed(each))
+    return Best(
+        first.variant,
+        [cell for best in winners.values() for cell in best.cells],
+        [line for best in winners.values() for line in best.evidence],
+    )
+
+
+def _why_no_ranking(outcome: Outcome, cells: list[Cell]) -> str:
+    [study] = outcome.studies
+    if not any(cell.ok for cell in cells):
+        return "no measurement succeeded"
+    if study.smoke:
+        return "a smoke run is too short and too small to rank variants"
+    if outcome.left:
+        return "the study is unfinished"
+    if study.problems:
+        return "some of the study's files are damaged"
+    return next((warning.headline for warning in outcome.ranked_warnings if warning.headline), "")
+
+
+def _load(cell: Cell) -> Key:
+    return frozenset((axis, cell.axes[axis]) for axis in CLIENT_AXES if axis in cell.axes)
+
+
+def _passing(standing: Standing) -> dict[Key, Cell]:
+    return {_load(cell): cell for sweep in standing.sweeps for cell in sweep.passing}
+
+
+def _fault(standing: Standing) -> str:
+    """A crash at any rate rules a variant out. A full queue only shows that the rate was too high."""
+    failures = [m for cell in standing.cells for m in cell.failures if not fixed_rate.overflowed(m)]
+    if failures:
+        return f"a measurement's status was {failures[-1].status}"
+    return standing.fault.text if standing.fault else ""
+
+
+class _Contest:
+    """The variants of one host and one number of rows."""
+
+    def __init__(self, outcome: Outcome, cells: list[Cell], which: Which) -> None:
+        self._outcome, self._which = outcome, which
+        self._metric = outcome.objective.metric
+        self._all = standings(cells, outcome.objective.limits)
+
+    def _name(self, standing: Standing) -> str:
+        return self._which.name(server_of(standing.cells[0])) or "the only variant"
+
+    def winner(self) -> Best | NoBest:
+        out = [f"{self._name(each)} is ruled out: {_fault(each)}" for each in self._all if _fault(each)]
+        eligible = [each for each in self._all if not _fault(each)]
+        if not eligible:
+            return NoBest(listed(out, 3, "; ", "; ") if out else "every variant was skipped")
+        leader = self._leader(eligible)
+        evidence, close = [], []
+        for rival in (each for each in eligible if each is not leader):
+            if lost := self._passes_alone(rival, leader, clearly=False):
+                return NoBest(f"{self._name(rival)} passes at {lost}, and {self._name(leader)} does not")
+            if won := self._passes_alone(leader, rival, clearly=True):
+                evidence.append(
+                    f"{self._name(rival)} did not pass at {won} in any round, and this one always did"
+                )
+            else:
+                close.append(rival)
+        measured = self._against(leader, close)
+        if isinstance(measured, NoBest):
+            return measured
+        return Best(server_of(leader.cells[0]), leader.cells, [*measured, *evidence, *out])
+
+    def _leader(self, eligible: list[Standing]) -> Standing:
+        """The only one that can be best: it fails in the fewest cells, and has the best mean in the rest."""
+        shared = frozenset.intersection(*(frozenset(_passing(each)) for each in eligible))
+
+        def merit(standing: Standing) -> tuple[int, float]:
+            passing, score = _passing(standing), 0.0
+            for cell in (passing[load] for load in shared):
+                metric = metric_for(self._metric, bool(cell.rate))
+                if value := cell.typical(metric.name):
+                    score += math.log(value) * (1 if metric.more_is_better else -1)
+            return len(passing) - len(standing.cells), score
+
+        return max(eligible, key=merit)
+
+    def _passes_alone(self, one: Standing, other: Standing, clearly: bool) -> str:
+        """A cell in which `one` passes and `other` does not. `clearly`: that alone makes `one` the better."""
+        metric, passing = metric_for(self._metric, fixed_rate=False), _passing(one)
+        if clearly and not (metric.is_throughput or metric.is_latency):
+            return ""
+        for breach in (each for sweep in other.sweeps for each in sweep.breaches):
+            if own := passing.get(_load(breach.cell)):
+                rounds = min(len(own.ok), len(breach.cell.measurements))
+                if not clearly or (
+                    own.rate and breach.in_every_round and rounds >= _LEAST_ROUNDS_TO_RANK_BY_RATE
+                ):
+                    return spell(dict(sorted(_load(own), reverse=True)))
+        return ""
+
+    def _against(self, leader: Standing, rivals: list[Standing]) -> list[str] | NoBest:
+        """The leader stands as the baseline of one table, so the intervals allow for the number of rivals."""
+        own, threshold = _passing(leader), self._outcome.threshold
+        looks = Looks.of(self._outcome.studies[0].matrix)
+        pairs = [
+            Pair(cell, own[load]) for rival in rivals for load, cell in _passing(rival).items() if load in own
+        ]
+        by_rival: dict[Key, list[Comparison]] = defaultdict(list)
+        for metric, group in by_metric(pairs, self._metric).items():
+            rows = cell_table(group, metric, threshold, looks)
+            overall = variant_table(rows, (), threshold, looks)
+            if better := next((row for row in (*overall, *rows) if row.verdict == Verdict.FASTER), None):
+                rival = self._which.name(server_of(better.pairs[0].new))
+                return NoBest(
+                    f"{self._name(leader)} leads, but {rival} has the better {metric.title} in some cells"
+                )
+            for row in overall:
+                by_rival[key_of(row.pairs[0].new.variant)].append(row)
+        evidence = []
+        for standing in rivals:
+            rows, names = (
+                by_rival[key_of(standing.variant)],
+                f"{self._name(leader)} and {self._name(standing)}",
+            )
+            if not rows:
+                return NoBest(f"{names} have no cell in common that both pass")
+            if not any(row.verdict == Verdict.SLOWER for row in rows):
+                row = rows[0]
+                if row.verdict == Verdict.SAME:
+                    return NoBest(
+                        f"{names} are within {threshold * 100:g}% of each other in {row.metric.title}"
+                    )
+                why = f" ({row.reason})" if row.reason else ""
+                return NoBest(f"{names} show no clear difference in {row.metric.title}{why}")
+            evidence += [_lead(row, self._name(standing)) for row in rows if row.bounds]
+        return evidence
+
+
+def _lead(row: Comparison, rival: str) -> str:
+    """`row` compares the rival with the leader, so it is turned round."""
+    assert row.ratio and row.bounds and row.estimate
+    ratio, low, high = (1 / value - 1 for value in (row.ratio, row.bounds[1], max(row.bounds[0], 1e-9)))
+    return (
+        f"{ratio:+.1%} {row.metric.title} against {rival} "
+        f"(95% interval {low:+.1%} to {high:+.1%}, {row.estimate.rounds} rounds)"
+    )

@@ -1,0 +1,32 @@
+"""Which metric each cell is judged on."""
+
+from benchlab.catalog.metrics import BY_NAME, Metric
+from benchlab.matrix.objective import Objective
+from benchlab.results.model import Study
+from benchlab.stats.pairing import Pair
+from benchlab.stats.verdicts import LATENCY, QPS
+
+
+def objective_of(*studies: Study, given: Objective | None = None) -> Objective:
+    """The last study's that has one. `given` replaces its metric, and each limit that it names."""
+    stated = [study.matrix.objective for study in studies if study.matrix]
+    stored = next((each for each in reversed(stated) if each.metric or each.limits), Objective())
+    if not given:
+        return stored
+    return stored.model_copy(
+        update={"metric": given.metric or stored.metric, "limits": stored.limits | given.limits}
+    )
+
+
+def metric_for(name: str | None, fixed_rate: bool) -> Metric:
+    """At a fixed rate, throughput is an input, and would call any two servers that keep up the same."""
+    metric = BY_NAME[name] if name else QPS
+    return LATENCY if fixed_rate and metric.is_throughput else metric
+
+
+def by_metric(pairs: list[Pair], name: str | None) -> dict[Metric, list[Pair]]:
+    """Two groups where a throughput is asked of a study that has both fixed rates and full speed."""
+    groups: dict[Metric, list[Pair]] = {metric_for(name, fixed_rate): [] for fixed_rate in (False, True)}
+    for pair in pairs:
+        groups[metric_for(name, pair.fixed_rate)].append(pair)
+    return {metric: group for metric, group in groups.items() if group}
