@@ -31,7 +31,7 @@ scripts:
   type: dict
   returned: success
 rejections:
-  description: For each check of options, the server's words about those that it rejects.
+  description: For each check of options, the server's words about each one that it rejects.
   type: dict
   returned: success
 """

@@ -58,9 +58,6 @@ options:
   answers:
     description: For V(probed), what M(benchlab.mysql.probe_info) returned.
     type: dict
-  checked_variants:
-    description: For V(probed), as M(benchlab.mysql.study_questions_info) returned it.
-    type: dict
 attributes:
   check_mode:
     description: V(checked) changes nothing. Skip the other states in check mode.

@@ -35,8 +35,4 @@ questions:
   description: JSON for M(benchlab.mysql.probe_info), or null.
   type: str
   returned: success
-checked_variants:
-  description: The titles of the variants that each check of options covers.
-  type: dict
-  returned: success
 """

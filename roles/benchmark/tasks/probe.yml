@@ -21,7 +21,6 @@
     answers:
       scripts: "{{ benchmark_answers.scripts | default({}) }}"
       rejections: "{{ benchmark_answers.rejections | default({}) }}"
-    checked_variants: "{{ benchmark_questions.checked_variants }}"
   register: benchmark_concluded
 
 - name: Keep the answers for the later steps

@@ -24,16 +24,19 @@ class Rule:
     before: Version = (10_000,)
 
 
+# What is only `preferred` gives way when the user brings a my.cnf.
 _RULES = (
-    Rule("always", {"skip_name_resolve": None}),
+    Rule("preferred", {"skip_name_resolve": None}),
     # No variant may begin with pages that another one left.
     Rule("always", {"innodb_buffer_pool_load_at_startup": "OFF"}, since=(5, 6)),
     Rule("always", {"innodb_buffer_pool_dump_at_shutdown": "OFF"}, since=(5, 6)),
     # The binary log became a default in 8.0; off everywhere keeps generations comparable.
-    Rule("always", {"skip_log_bin": None, "loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
+    Rule("preferred", {"skip_log_bin": None}, _MYSQL_FAMILY, since=(8, 0)),
+    Rule("always", {"loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("always", {"server_id": "1"}, _MYSQL_FAMILY, before=(8, 0)),
     # With names resolved, loopback TCP would reach root@localhost. The X plugin has one port and socket.
     Rule("side by side", {"skip_name_resolve": None}),
+    Rule("tcp", {"skip_name_resolve": None}),
     Rule("side by side", {"loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("no tls", {"skip_ssl": None}, ("mariadb",)),
     Rule("no tls", {"skip_ssl": None}, _MYSQL_FAMILY, before=(8, 4)),
@@ -81,11 +84,11 @@ class Server:
             {key: value for key, value in self.installed.items() if key in BuildFiles.__annotations__},
         )
 
-    def options(self, when: str) -> Options:
+    def options(self, *when: str) -> Options:
         return {
             name: value
             for rule in _RULES
-            if rule.when == when and self.flavor in rule.flavors and rule.since <= self.version < rule.before
+            if rule.when in when and self.flavor in rule.flavors and rule.since <= self.version < rule.before
             for name, value in rule.options.items()
         }
 

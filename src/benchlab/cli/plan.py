@@ -1,15 +1,18 @@
 """benchlab plan"""
 
 import json
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from benchlab.cli.shared import MatrixArgument, SetOption, SmokeOption, out, warn
 from benchlab.core.units import rough_size, rough_time
+from benchlab.plan.left_out import left_out
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings import warnings
+from benchlab.report.sections import printable
 from benchlab.study.estimate import Estimate
 
 _MOST_LISTED = 60
@@ -40,6 +43,7 @@ def plan(
             "threads": [int(threads) for threads in planned.values("threads")],
             "rates": [int(rate) for rate in planned.values("rate")] or [planned.matrix.client.rate],
             "objective": planned.matrix.objective.model_dump(),
+            "my_cnf": [asdict(file) for file in left_out(planned)],
             "warnings": warnings(planned),
         }
         print(json.dumps(figures, indent=1))
@@ -79,3 +83,7 @@ def _describe(planned: Plan) -> None:
     out.print(
         "Baseline:  " + (" ".join(f"{axis}={value}" for axis, value in planned.baseline.items()) or "none")
     )
+    for file in left_out(planned):
+        out.print(f"my.cnf:    {printable(file.title)}")
+        for sentence in file.sentences:
+            out.print(f"  {printable(sentence)}")

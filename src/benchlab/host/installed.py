@@ -6,7 +6,7 @@ from typing import TypedDict
 
 
 class _Probed(TypedDict, total=False):
-    rejections: dict[str, list[str]]  # the server's words, by the key of an option check
+    rejections: dict[str, dict[str, str]]  # as in host.questions.Answers
 
 
 class BuildFiles(TypedDict):

@@ -15,10 +15,11 @@ class OptionCheck:
     command: list[str]
     options: list[str]  # each is tried on its own
     library_path: Optional[str]
+    together: list[str]  # known options, tried for their values; one may need another
 
     @property
     def key(self) -> str:
-        return digest([self.command, self.options])
+        return digest([self.command, self.options, self.together])
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,4 @@ class Questions:
 @dataclass(frozen=True)
 class Answers:
     scripts: dict[str, Description]
-    rejections: dict[str, list[str]]  # in the server's words, by the key of the check
+    rejections: dict[str, dict[str, str]]  # by the key of the check: the server's words about each option

@@ -67,6 +67,7 @@ _SPELLINGS: dict[str, Callable[[object], str]] = {
     "config": str,
     "build": str,
     "allocator": str,
+    "my_cnf": str,
     "engine": lambda value: one_of("engine", str(value).lower().replace("myrocks", "rocksdb"), ENGINES),
     "buffer_pool": _buffer_pool,
     "buffer_pool_instances": lambda value: _between(value, 1, 64),

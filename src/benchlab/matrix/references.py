@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchlab.catalog import workloads
 from benchlab.core.option_names import variable_name
+from benchlab.matrix import my_cnf_files
 from benchlab.matrix.axes import OPTION_AXES, OPTION_PREFIX
 from benchlab.matrix.document import MAX_BYTES
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
@@ -20,11 +21,11 @@ _NOT_FOR_MY_CNF = re.compile(
 
 
 def resolve(matrix: Matrix, folder: Path) -> Matrix:
-    """`folder` is where the matrix's scripts are looked for."""
+    """`folder` is where the matrix's scripts and my.cnf files are looked for."""
     _check_names(matrix)
     _check_axes_are_set_once(matrix)
     _check_server_options(matrix)
-    return matrix.model_copy(
+    return my_cnf_files.with_files(matrix, folder).model_copy(
         update={
             "workloads": {name: _with_files(name, own, folder) for name, own in matrix.workloads.items()},
             "axes": _spelled_out(matrix, matrix.axes, ("axes",)),
@@ -52,6 +53,7 @@ def _check_names(matrix: Matrix) -> None:
         "build": set(matrix.builds),
         "allocator": set(matrix.allocator_names),
         "config": set(matrix.configs),
+        "my_cnf": set(matrix.my_cnf_axis),
     }
     for axis, value, path in _mentions(matrix):
         if axis in defined and value not in defined[axis]:

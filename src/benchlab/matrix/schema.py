@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from benchlab.core import units
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
+from benchlab.matrix.my_cnf import MatrixBuild, MyCnf, with_axis_files
 from benchlab.matrix.objective import MetricName, Objective
 from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
-from benchlab.matrix.software import LIBRARIES, Allocator, Build
+from benchlab.matrix.software import LIBRARIES, Allocator
 
 DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
 DEFAULT_DURATION = 60
@@ -70,6 +71,7 @@ class Config(Section):
     large_pages: Annotated[str | None, _on_axis("large_pages")] = None
     cpus: Annotated[str | None, _on_axis("cpus")] = None
     mysqld: ServerOptions = Field(default_factory=dict)
+    my_cnf: MyCnf | None = None
 
     @property
     def values(self) -> dict[str, str]:
@@ -144,13 +146,15 @@ def _exclusions(written: object) -> object:
 
 class Matrix(Section):
     name: Name = "study"
-    builds: Annotated[dict[Name, Build], Field(min_length=1)]
+    builds: Annotated[dict[Name, MatrixBuild], Field(min_length=1)]
     allocators: dict[Name, Allocator] = Field(default_factory=dict)
     workloads: dict[Name, OwnWorkload] = Field(default_factory=dict)
     configs: dict[Name, Config] = Field(default_factory=dict)
     axes: AxisLists = Field(default_factory=dict)
     exclude: Annotated[list[AxisLists], BeforeValidator(_exclusions)] = Field(default_factory=list)
     mysqld: ServerOptions = Field(default_factory=dict)
+    my_cnf: MyCnf | None = None
+    my_cnf_axis: dict[str, MyCnf] = Field(default_factory=dict)  # filled in from axes.my_cnf
     dataset: Dataset = Field(default_factory=Dataset)
     client: Client = Field(default_factory=Client)
     warmup: Annotated[Warmup, BeforeValidator(_warmup)] = Warmup(duration=10)
@@ -170,6 +174,11 @@ class Matrix(Section):
     profile: Switch = False
     smoke: Switch = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _files_of_the_axis(cls, written: object) -> object:
+        return with_axis_files(written) if isinstance(written, dict) else written
+
     @model_validator(mode="after")
     def _one_measure(self) -> Self:
         if self.duration and self.events:
@@ -180,6 +189,11 @@ class Matrix(Section):
     def seconds(self) -> int:
         """How long a measurement lasts; 0 when it is counted in events."""
         return 0 if self.events else self.duration or DEFAULT_DURATION
+
+    @property
+    def has_my_cnf(self) -> bool:
+        entries: list[Matrix | MatrixBuild | Config] = [self, *self.builds.values(), *self.configs.values()]
+        return bool(self.my_cnf_axis) or any(entry.my_cnf for entry in entries)
 
     @property
     def row_counts(self) -> list[int]:

@@ -29,7 +29,7 @@ _RESERVED = {
     ),
 }
 _FILE_NAMES = ("log_bin", "log_bin_index", "innodb_data_file_path", "innodb_temp_data_file_path")
-_SIZES = ("innodb_buffer_pool_size", "rocksdb_block_cache_size", "innodb_buffer_pool_chunk_size")
+SIZES = ("innodb_buffer_pool_size", "rocksdb_block_cache_size", "innodb_buffer_pool_chunk_size")
 
 
 def text(value: object) -> str:
@@ -52,7 +52,7 @@ def option_name(written: str) -> str:
 
 def option_value(name: str, written: object) -> str:
     value = text(written)
-    if variable_name(name) in _SIZES:
+    if variable_name(name) in SIZES:
         return units.size_text(units.size(value))
     if isinstance(written, Unquoted):
         if units.is_switch(value):
@@ -84,7 +84,7 @@ def options(written: object) -> Options:
             seen[variable_name(name)] = key
             if isinstance(value, list):
                 result[name] = _repeated(name, value)
-            elif value is None and variable_name(name) not in _SIZES:
+            elif value is None and variable_name(name) not in SIZES:
                 result[name] = None
             else:
                 result[name] = option_value(name, value)

@@ -95,7 +95,7 @@ class DataSets:
         identity = digest([build, engine, options, source and source.key, rows])
         if identity not in self._known:
             recipe = [
-                matrix.builds[build].model_dump(exclude={"mysqld"}, exclude_defaults=True),
+                matrix.builds[build].software.model_dump(exclude={"mysqld"}, exclude_defaults=True),
                 matrix.dataset.distribution,
             ]
             schemas = self._schemas(engine, rows)

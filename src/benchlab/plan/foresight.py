@@ -36,6 +36,8 @@ def _got(matrix: Matrix, variant: Variant) -> Got:
     labels, build = variant.labels, matrix.builds[variant.labels["build"]]
     version = tuple(map(int, re.findall(r"\d+", build.version or "")[:3]))
     variables = _DEFAULTS | lab_variables(matrix, labels["engine"])
+    if variant.my_cnf and build.flavor != "mariadb" and (not version or version >= (8,)):
+        variables["log_bin"] = "1"
     if labels["thread_pool_size"] == "off":
         variables["thread_handling"] = "one-thread-per-connection"
     # MariaDB turns the query cache on when it is given a size.

@@ -16,7 +16,7 @@ from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
 from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.datasets import DataSet, DataSets
 from benchlab.plan.host import Host
-from benchlab.plan.option_checks import option_check
+from benchlab.plan.option_checks import in_words, option_check
 from benchlab.plan.variants import Plan, Variant
 
 # Deadlines for reading and loading assume a disk that is far slower than any in a lab.
@@ -91,15 +91,15 @@ class Jobs:
 
     def option_check(self, variant: Variant) -> OptionCheck | None:
         server = self._server(variant.labels["build"])
-        if all(map(server.lists, variant.options)):
+        if not variant.my_cnf and all(map(server.lists, variant.options)):
             return None
         options = my_cnf.settings(self.plan, self.host, variant, "").options
-        return option_check(server, options, variant.options)
+        return option_check(server, options, variant)
 
     def _rejection(self, variant: Variant) -> str | None:
         known = self.host.builds[variant.labels["build"]].get("rejections")
         words = known.get(check.key) if known and (check := self.option_check(variant)) else None
-        return f"mysqld would not start: {'; '.join(words)}" if words else None
+        return f"mysqld would not start: {in_words(words, variant)}" if words else None
 
     def _server(self, build: str) -> Server:
         return Server(self.plan.matrix.builds[build].flavor, self.host.builds[build])

@@ -5,11 +5,20 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from benchlab.core.names import digest
+from benchlab.core.option_names import variable_name
+from benchlab.core.options import Options
 from benchlab.host.runner.scripts import short_names
+from benchlab.matrix.my_cnf import UNKNOWN
 from benchlab.matrix.schema import Matrix
+from benchlab.plan.given_my_cnf import GivenMyCnf, located
 from benchlab.plan.variants import Variant
 
 Meaning = dict[str, str]
+
+# It only lets a start succeed, so a change retakes what failed and leaves what is ok.
+DROPS_UNKNOWN = "my_cnf_drops_unknown"
+# What the build did not know. Only a job has it, and it follows from the binary and the file.
+DROPPED = "my_cnf_dropped"
 
 
 def _flat(prefix: str, value: object) -> Meaning:
@@ -30,20 +39,40 @@ def _stated(section: BaseModel, *even_as_defaults: str) -> dict[str, object]:
     return section.model_dump(include=set(even_as_defaults)) | section.model_dump(exclude_defaults=True)
 
 
+def _spelled(options: Options) -> dict[str, object]:
+    return {name: "(no value)" if value is None else value or '""' for name, value in options.items()}
+
+
+def _of_my_cnf(given: GivenMyCnf) -> dict[str, object]:
+    """What is set aside, a comment, or a line's place has no meaning."""
+    stated = given.as_stated
+    parts: dict[str, object] = {
+        "my_cnf": _spelled(stated.options),
+        "my_cnf_given": True,
+        DROPS_UNKNOWN: UNKNOWN in given.file.drop,
+        DROPPED: located(line for line in given.dropped if variable_name(line.name) in given.unknown),
+    }
+    for line in stated.undecided:
+        key = f"my_cnf[{line.group}].{line.name}"
+        parts[key] = f"{parts.get(key, '')} {line.value}".strip()
+    return parts
+
+
 def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
     matrix = matrix.narrowed(variant.axes)
     labels, loader = variant.labels, matrix.dataset.loaded_by
     parts = {
         **{
-            f"builds.{name}": matrix.builds[name].model_dump(exclude={"mysqld"})
+            f"builds.{name}": matrix.builds[name].software.model_dump(exclude={"mysqld"})
             for name in (labels["build"], loader)
             if name
         },
         f"allocators.{labels['allocator']}": matrix.allocator(labels["allocator"]),
         f"configs.{labels.get('config')}": variant.configured,
-        "mysqld": {
-            name: "(no value)" if value is None else value or '""' for name, value in variant.options.items()
-        },
+        "mysqld": _spelled(
+            {n: value for n, value in variant.options.items() if n not in variant.from_my_cnf}
+        ),
+        **(_of_my_cnf(variant.my_cnf) if variant.my_cnf else {}),
         "dataset": _stated(matrix.dataset, "tables", "rows", "distribution"),
         "client": _stated(matrix.client, "connection", "prepared_statements"),
         "warmup": matrix.warmup,
@@ -72,4 +101,4 @@ def of_cell(matrix: Matrix, variant: Variant, workload: str) -> Meaning:
 def changed_keys(matrix: Matrix, old: Mapping[str, str], new: Meaning) -> list[str]:
     """Whether a script has a `prepare` is left aside until sysbench has been asked."""
     unknown = {f"workloads.{name}.prepare" for name, own in matrix.workloads.items() if own.prepare is None}
-    return [key for key in sorted({*old, *new} - unknown) if old.get(key) != new.get(key)]
+    return [key for key in sorted({*old, *new} - unknown - {DROPPED}) if old.get(key) != new.get(key)]

@@ -88,8 +88,12 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
     build = variant.labels["build"]
     server = Server(plan.matrix.builds[build].flavor, host.builds[build])
     limits = sizing.limits(plan, host.facts["open_files_limit"])
+    kinds = ["always", "preferred"]
+    if variant.my_cnf:
+        kinds = ["always", plan.matrix.client.connection]
+        limits = {name: limit for name, limit in limits.items() if sizing.exceeds_default(name, limit)}
     defaults: Options = {
-        **server.options("always"),
+        **server.options(*kinds),
         **_tls(plan, host, server),
         **server.options(variant.labels["engine"]),
         **(MUTEX_OPTIONS if plan.matrix.mutex_waits else {}),

@@ -54,7 +54,10 @@ class Finding(NamedTuple):
 
 def options_in(labels: Labels, meaning: Mapping[str, str]) -> dict[str, str]:
     """The user's server options, as written."""
-    return _under(OPTION_PREFIX, {**labels, **meaning})
+    own = _under(OPTION_PREFIX, {**labels, **meaning})
+    overridden = set(map(variable_name, own))
+    from_file = _under("my_cnf.", meaning)
+    return {name: value for name, value in from_file.items() if variable_name(name) not in overridden} | own
 
 
 def _under(prefix: str, flat: Mapping[str, str]) -> dict[str, str]:

@@ -10,6 +10,15 @@ _SPARE_CONNECTIONS = 50
 _SPARE_FILES = 1000
 _MIB = 2**20
 _CHUNK = 128 * _MIB
+# Of any flavor, from 5.6 on. A server's own use takes part of its open files and table definitions.
+_LOWEST_DEFAULTS = {
+    "max_connections": 151,
+    "back_log": 80,
+    "max_prepared_stmt_count": 16_382,
+    "table_open_cache": 2000,
+    "table_definition_cache": 200,
+    "open_files_limit": 1000,
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,11 @@ def limits(plan: Plan, open_files: int | None = None) -> dict[str, Limit]:
         "table_definition_cache": Limit(max(2000, tables + 400), tables, tables, f"{tables} tables"),
         "open_files_limit": Limit(int(files), 1, threads + tables, f"{threads} threads and {tables} tables"),
     }
+
+
+def exceeds_default(option: str, limit: Limit) -> bool:
+    """Whether some server's own default would be too low for the matrix."""
+    return limit.comfortable > _LOWEST_DEFAULTS[option]
 
 
 def huge_pages(variant: Variant, flavor: str, cpu_count: int, page_bytes: int) -> int:

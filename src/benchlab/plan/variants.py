@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from benchlab.core import units
@@ -15,6 +15,7 @@ from benchlab.matrix.mistakes import MistakeError
 from benchlab.matrix.schema import Config, Matrix
 from benchlab.plan import smoke
 from benchlab.plan.client_axes import ClientAxes
+from benchlab.plan.given_my_cnf import GivenMyCnf
 
 MAX_CELLS = 100_000
 _SERVER_DEFAULT_POOLS = {"innodb": "128M", "rocksdb": "512M"}
@@ -33,6 +34,8 @@ class Variant:
     implied: dict[str, str]  # axes that follow from the user's server options
     options: Options  # the user's, less those that the standard axes stand for
     clients: tuple[ClientAxes, ...] = ()  # in the order measured
+    my_cnf: GivenMyCnf | None = None
+    from_my_cnf: dict[str, str] = field(default_factory=dict)  # FILE:LINE of the options that come from it
 
     @property
     def labels(self) -> dict[str, str]:
@@ -82,6 +85,11 @@ def implied_by(options: Options, engine: str) -> dict[str, str]:
 
 
 def user_options(matrix: Matrix, build: str, axes: Mapping[str, str]) -> Options:
+    file = GivenMyCnf.of(matrix, build, axes)
+    return merge_options(file.options if file else {}, _matrix_options(matrix, build, axes))
+
+
+def _matrix_options(matrix: Matrix, build: str, axes: Mapping[str, str]) -> Options:
     config = matrix.configs[axes["config"]].mysqld if "config" in axes else {}
     from_axes: Options = {
         axis.removeprefix(OPTION_PREFIX): value
@@ -135,17 +143,28 @@ class Plan:
         for config, lists in self._server_lists():
             configured = config.values
             for values in itertools.product(*lists.values()):
-                axes = dict(zip(lists, values, strict=True))
-                chosen = {**configured, **axes}
-                options = user_options(self.matrix, chosen["build"], axes)
-                implied = implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
-                implied = {axis: value for axis, value in implied.items() if axis not in chosen}
-                for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
-                    axes[axis] = DEFAULTS[axis]
-                variant = Variant(
-                    {a: axes[a] for a in sorted(axes, key=_axis_order)}, configured, implied, options
-                )
+                variant = self._variant(dict(zip(lists, values, strict=True)), configured)
                 yield replace(variant, clients=self._not_excluded(variant.labels, every_client))
+
+    def _variant(self, axes: dict[str, str], configured: dict[str, str]) -> Variant:
+        chosen = {**configured, **axes}
+        file = GivenMyCnf.of(self.matrix, chosen["build"], axes)
+        own = _matrix_options(self.matrix, chosen["build"], axes)
+        options = merge_options(file.options, own) if file else own
+        implied = implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
+        if file and (line := file.file.malloc_lib):
+            implied["allocator"] = str(line.value)
+        implied = {axis: value for axis, value in implied.items() if axis not in chosen}
+        for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
+            axes[axis] = DEFAULTS[axis]
+        return Variant(
+            {axis: axes[axis] for axis in sorted(axes, key=_axis_order)},
+            configured,
+            implied,
+            options,
+            my_cnf=file,
+            from_my_cnf={name: file.places[name] for name in options if name not in own} if file else {},
+        )
 
     def _not_excluded(
         self, labels: dict[str, str], clients: dict[tuple[str, ...], ClientAxes]
@@ -228,5 +247,7 @@ def _shrunk(variants: list[Variant]) -> list[Variant]:
         earlier = unique[cell_key(axes)].clients if cell_key(axes) in unique else ()
         clients = smoke.shrink_clients(earlier, variant.clients)
         options = smoke.shrink_values(variant.options, split)
-        unique[cell_key(axes)] = Variant(axes, configured, implied, options, clients)
+        unique[cell_key(axes)] = replace(
+            variant, axes=axes, configured=configured, implied=implied, options=options, clients=clients
+        )
     return list(unique.values())

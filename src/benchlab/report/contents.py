@@ -2,7 +2,7 @@
 
 from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
-from benchlab.report import limits
+from benchlab.report import limits, my_cnf_files
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section
 from benchlab.report.wording import Names, counted, describe
@@ -17,6 +17,7 @@ def comparison_sections(outcome: Outcome) -> list[Section]:
         *(ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell),
         measured.retries(outcome, names),
         *ratios.variables(outcome),
+        *my_cnf_files.sections(outcome),
     ]
 
 
@@ -33,7 +34,7 @@ def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
         "CPU": [measured.costs(outcome, names), measured.disk(outcome, names)],
         "Over time": [],
         "Intervals": [ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell],
-        "Proof": [measured.hosts(outcome)],
+        "Proof": [*my_cnf_files.sections(outcome), measured.hosts(outcome)],
     }
 
 

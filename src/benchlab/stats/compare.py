@@ -243,6 +243,7 @@ def _of_pairs(
     found += differences.between_cells(pairs, compared)
     yield from (RankedWarning(Rank.SKEWS, text) for text in differences.in_words(found))
     yield from conditions.numa(pairs, compared, servers, which)
+    yield from conditions.dropped_options(everything)
     yield from of_measurements(everything, which)
     yield from servers.hidden_by_the_lab(pairs, two_studies)
 

@@ -1,10 +1,12 @@
-"""Pairs whose sides ran under different conditions: on older data, or with their memory elsewhere."""
+"""Pairs whose sides ran under different conditions: on older data, with fewer options, or on other nodes."""
 
 from collections.abc import Collection, Iterator
 from itertools import zip_longest
 from statistics import fmean
 
 from benchlab.plan.aging import History, after
+from benchlab.plan.meaning import DROPPED
+from benchlab.plan.which import listed
 from benchlab.stats.cells import Cell
 from benchlab.stats.pairing import Pair
 from benchlab.stats.servers import Servers
@@ -41,6 +43,17 @@ def _unlike_ages(old: Cell, new: Cell) -> tuple[str, History, History] | None:
         return (f"In round {unlike[0][2]}, ", before[unlike[0]], now[unlike[0]]) if unlike else None
     ages = ((was, age) for was in dict.fromkeys(before.values()) for age in dict.fromkeys(now.values()))
     return next((("For example, ", was, age) for was, age in ages if was != age), None)
+
+
+def dropped_options(cells: list[Cell]) -> Iterator[RankedWarning]:
+    builds: dict[str, dict[str, None]] = {}
+    for m in (m for cell in cells for m in cell.ok if DROPPED in m.meaning):
+        builds.setdefault(m.meaning[DROPPED], {})[m.labels["build"]] = None
+    for options, names in builds.items():
+        yield RankedWarning(
+            Rank.LIMITS,
+            f"These options of the my.cnf are unknown to {listed(names)}, and were dropped: {options}.",
+        )
 
 
 def node_shares(cell: Cell) -> list[float]:

@@ -104,7 +104,8 @@ def _between(old: Cell, new: Cell, compared: Collection[str]) -> Iterator[Differ
     series = {version[:3] for side in (old, new) for version in side.notes("sysbench_version")}
     if "1.1" in series and len(series) > 1 and not (old.notes("distribution") and new.notes("distribution")):
         yield "sysbench 1.1 changed the default distribution of keys, and the logs do not say which was used."
-    if "config" in compared or old.axes.get("config") != new.axes.get("config"):
+    # Each of these sets other axes by design.
+    if any(axis in compared or old.axes.get(axis) != new.axes.get(axis) for axis in ("config", "my_cnf")):
         return
     old_labels, new_labels = old.labels, new.labels
     for axis in {**old_labels, **new_labels}:
@@ -156,6 +157,8 @@ def _settings(matrix: Matrix) -> dict[str, object]:
     flat = {key: dumped[key] for key in ("events", "mutex_waits", "profile")} | {"duration": matrix.seconds}
     for section in ("dataset", "client", "warmup", "mysqld"):
         flat |= {f"{section}.{key}": value for key, value in dumped[section].items()}
+    if file := matrix.my_cnf:
+        flat |= {f"my_cnf.{line.name}": line.value or "ON" for line in file.lines if not line.set_aside}
     return {key: value for key, value in flat.items() if value is not None}
 
 

@@ -48,7 +48,9 @@ class OpenStudy:
             builds=plan.builds,
             allocators=allocators,
             profile=matrix.profile,
-            build_entries={name: matrix.builds[name].model_dump(mode="json") for name in plan.builds},
+            build_entries={
+                name: matrix.builds[name].software.model_dump(mode="json") for name in plan.builds
+            },
             allocator_entries={name: matrix.allocator(name).model_dump(mode="json") for name in allocators},
         )
 

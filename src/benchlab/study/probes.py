@@ -11,9 +11,10 @@ from benchlab.host.lab_facts import LabFacts
 from benchlab.host.questions import Answers, Questions
 from benchlab.host.runner.scripts import Description
 from benchlab.matrix.schema import Matrix, OwnWorkload
-from benchlab.plan import capacity, client, workloads
+from benchlab.plan import capacity, client, my_cnf_on_host, workloads
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
+from benchlab.plan.option_checks import in_words
 from benchlab.results.model import Status
 from benchlab.results.reader import read_study
 from benchlab.study.host_warnings import keep_warnings
@@ -31,7 +32,6 @@ _SHAPING_OPTIONS = {
 @dataclass(frozen=True)
 class Asking:
     questions: str | None  # JSON for the module probe_info; most studies have nothing to ask
-    checked_variants: dict[str, list[str]]  # their titles, by the key of the option check
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,14 @@ class Probed:
 
 
 def questions(study: Parsed[OpenStudy], host: Parsed[Host]) -> Outcome[Asking]:
-    plan, checks = study.plan, {}
+    plan = my_cnf_on_host.with_versions(study.plan, host)
     scripts = {
         name: client.script(plan.matrix, workloads.workload(plan.matrix, name).script, "innodb")
         for name in workloads.undecided(plan)
     }
-    titles: dict[str, list[str]] = {}
-    for variant in plan.variants:
-        if check := Jobs(plan, host, "").option_check(variant):
-            checks[check.key] = check
-            titles.setdefault(check.key, []).append(plan.title(variant))
+    checks = {check.key: check for check in map(Jobs(plan, host, "").option_check, plan.variants) if check}
     asked = Questions(client.connection(plan.matrix, host, Endpoint(host.socket), None), scripts, checks)
-    return Outcome(Asking(json.dumps(asdict(asked)) if scripts or checks else None, titles))
+    return Outcome(Asking(json.dumps(asdict(asked)) if scripts or checks else None))
 
 
 def conclude(
@@ -62,9 +58,10 @@ def conclude(
     description: Parsed[Host],
     lab_facts: Parsed[LabFacts],
     answers: Parsed[Answers],
-    checked_variants: dict[str, list[str]],
 ) -> Outcome[Probed]:
-    plan, host, warnings = study.plan, description, []
+    host, warnings = description, []
+    plan = my_cnf_on_host.with_versions(study.plan, host)
+    plan, rejections = my_cnf_on_host.without_unknown_options(plan, host, answers.rejections)
     if answers.scripts:
         found = {
             name: loads_its_own_schema(plan.matrix, plan.matrix.workloads[name], script)
@@ -82,16 +79,16 @@ def conclude(
         plan = workloads.with_prepare(plan, found | begun)
         refuse_too_little_disk(plan, lab_facts)
     refused: dict[str, list[str]] = {}
-    for key, titles in checked_variants.items():
-        if answers.rejections[key]:
-            refused.setdefault("; ".join(answers.rejections[key]), []).extend(titles)
+    for variant in plan.variants if any(rejections.values()) else []:
+        if (check := Jobs(plan, host, "").option_check(variant)) and rejections[check.key]:
+            refused.setdefault(in_words(rejections[check.key], variant), []).append(plan.title(variant))
     warnings += [
         f"mysqld will not start with {titles[0]}{_others(len(titles) - 1)}: {words}"
         for words, titles in refused.items()
     ]
     warnings += capacity.sysbench_warnings(plan, host.sysbench, host.cpu_count)
     builds: dict[str, InstalledBuild] = {
-        name: {**build, "rejections": answers.rejections} for name, build in host.builds.items()
+        name: {**build, "rejections": rejections} for name, build in host.builds.items()
     }
     return Outcome(Probed(replace(study, matrix=plan.matrix.model_dump_json()), builds), warnings=warnings)
 

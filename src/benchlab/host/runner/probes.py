@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import re
-import tempfile
 
 from ...core.outcome import Outcome
 from .. import processes
 from ..generator import Script
 from ..lab import HostError, Lab
-from ..programs import attempt
-from ..questions import Answers, OptionCheck, Questions
+from ..questions import Answers, Questions
 from .failures import MeasurementError
+from .rejections import rejections
 from .scripts import Description
 from .sysbench import Sysbench
 from .sysbench_output import MISSING_FILE
-
-_REJECTION = re.compile(r"unknown (variable|option) '.*'")
 
 
 def probe(lab: Lab, questions: Questions) -> Outcome[Answers]:
@@ -25,7 +22,7 @@ def probe(lab: Lab, questions: Questions) -> Outcome[Answers]:
         return Outcome(
             Answers(
                 {name: _describe(sysbench, script) for name, script in questions.scripts.items()},
-                {key: _rejections(lab, check) for key, check in questions.option_checks.items()},
+                {key: rejections(lab, check) for key, check in questions.option_checks.items()},
             )
         )
 
@@ -51,17 +48,3 @@ def _can_run(sysbench: Sysbench, script: Script) -> bool:
     except MeasurementError:
         return False
     return True
-
-
-def _rejections(lab: Lab, check: OptionCheck) -> list[str]:
-    """In the server's words. MySQL stops at the first, so it is asked about one at a time."""
-    found = []
-    # Some servers open their default datadir even for this, and it may be that of the host's own MySQL.
-    with tempfile.TemporaryDirectory(dir=lab.scratch) as empty:
-        for option in check.options:
-            *_, errors = attempt(
-                *check.command, f"--datadir={empty}", option, LD_LIBRARY_PATH=check.library_path or ""
-            )
-            said = (match[0] for match in _REJECTION.finditer(errors))
-            found += [words for words in said if option.lstrip("-").partition("=")[0] in words][:1]
-    return found

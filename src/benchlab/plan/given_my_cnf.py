@@ -1,0 +1,104 @@
+"""What a variant's server takes from the user's my.cnf, and what it leaves."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from benchlab.catalog import option_groups
+from benchlab.core.option_names import CUMULATIVE, variable_name
+from benchlab.core.options import Options
+from benchlab.matrix.my_cnf import MALLOC_LIB, UNKNOWN, Line, MatrixBuild, MyCnf
+from benchlab.matrix.schema import Matrix
+
+
+@dataclass(frozen=True)
+class GivenMyCnf:
+    """A file as one build reads it."""
+
+    file: MyCnf
+    build: MatrixBuild
+
+    @classmethod
+    def of(cls, matrix: Matrix, build: str, axes: Mapping[str, str]) -> "GivenMyCnf | None":
+        """The file of the axis, else of the config, else of the build, else of the matrix."""
+        file = (
+            matrix.my_cnf_axis.get(axes.get("my_cnf", ""))
+            or (matrix.configs[axes["config"]].my_cnf if "config" in axes else None)
+            or matrix.builds[build].my_cnf
+            or matrix.my_cnf
+        )
+        return cls(file, matrix.builds[build]) if file else None
+
+    def _is_read(self, line: Line) -> bool | None:
+        build = self.build
+        version = build.on_host.version if build.on_host else build.version
+        is_for_wrapper = line.group in option_groups.MYSQLD_SAFE
+        return is_for_wrapper or option_groups.is_read(line.group, build.flavor, version)
+
+    @cached_property
+    def read(self) -> list[Line]:
+        return [line for line in self.file.lines if self._is_read(line)]
+
+    @property
+    def undecided(self) -> list[Line]:
+        """The lines of groups such as [mariadb-10.11], while the build's version is not known."""
+        return [line for line in self.file.lines if self._is_read(line) is None]
+
+    @property
+    def unknown(self) -> list[str]:
+        """The variables that `drop: unknown` removes."""
+        on_host = self.build.on_host
+        return on_host.unknown_options if on_host and UNKNOWN in self.file.drop else []
+
+    @cached_property
+    def _in_force(self) -> dict[str, list[Line]]:
+        """By variable. Of an option that is repeated, mysqld takes the last, unless it adds up."""
+        found: dict[str, list[Line]] = {}
+        # mysqld_safe puts its options on the command line, which comes after every file.
+        for line in sorted(self.read, key=lambda line: line.group in option_groups.MYSQLD_SAFE):
+            name = variable_name(line.name)
+            if name == "plugin_load":
+                found.pop("plugin_load_add", None)
+            if line.part:
+                continue
+            earlier = found.pop(name, [])
+            if kept := [*(earlier if CUMULATIVE.fullmatch(name) else []), *[line] * (not line.set_aside)]:
+                found[name] = kept
+        left_out = {MALLOC_LIB, *self.file.dropped_by_name, *self.unknown}
+        return {name: lines for name, lines in found.items() if name not in left_out}
+
+    @cached_property
+    def options(self) -> Options:
+        return {lines[-1].name: _value(name, lines) for name, lines in self._in_force.items()}
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        """FILE:LINE, by option."""
+        return {lines[-1].name: ", ".join(line.place for line in lines) for lines in self._in_force.values()}
+
+    @property
+    def dropped(self) -> list[Line]:
+        names = {*self.file.dropped_by_name, *self.unknown}
+        return [line for line in self.read if variable_name(line.name) in names and not line.set_aside]
+
+    @property
+    def as_stated(self) -> "GivenMyCnf":
+        """As the matrix alone tells, which is the same before and after the build is installed."""
+        return GivenMyCnf(self.file, self.build.model_copy(update={"on_host": None}))
+
+
+def located(lines: Iterable[Line]) -> str:
+    return ", ".join(
+        dict.fromkeys(f"{line.name}{f': {line.part}' if line.part else ''} ({line.place})" for line in lines)
+    )
+
+
+def _value(variable: str, lines: list[Line]) -> str | list[str] | None:
+    values = [line.value for line in lines if line.value]
+    if variable == "optimizer_switch" and values:
+        # Each line is read back on its own, so a flag that a later line turns round must go.
+        flags: dict[str, str] = {}
+        for flag in filter(None, (each.strip() for value in values for each in value.split(","))):
+            flags[flag.partition("=")[0].lower()] = flag
+        return ",".join(flags.values())
+    return list(dict.fromkeys(values)) if len(set(values)) > 1 else values[0] if values else lines[-1].value
