@@ -40,4 +40,12 @@ loads:
   description: For each load, its C(job) for M(benchlab.mysql.dataset), and what its my.cnf holds.
   type: list
   returned: success
+statement_files:
+  description: The C(src) and C(dest) of the file of each workload that has the user's own SQL.
+  type: list
+  returned: success
+dumps:
+  description: The C(src) and C(dest) of each dump that those loads read.
+  type: list
+  returned: success
 """

@@ -10,6 +10,13 @@
     present: "{{ lab_host_survey.datasets }}"
   register: benchmark_missing
 
+- name: Upload the dumps and the statements
+  ansible.builtin.include_tasks: upload.yml
+  loop: "{{ benchmark_missing.dumps + benchmark_missing.statement_files }}"
+  loop_control:
+    loop_var: benchmark_upload
+    label: "{{ benchmark_upload.src | basename }}"
+
 - name: Load each data set
   ansible.builtin.include_tasks: load_one.yml
   loop: "{{ range(benchmark_missing.loads | length) | list }}"
@@ -17,3 +24,11 @@
     loop_var: benchmark_index
   vars:
     benchmark_load: "{{ benchmark_missing.loads[benchmark_index] }}"
+
+- name: Remove the uploaded dumps
+  ansible.builtin.file:
+    path: "{{ item.dest }}"
+    state: absent
+  loop: "{{ benchmark_missing.dumps }}"
+  loop_control:
+    label: "{{ item.src | basename }}"

@@ -33,6 +33,7 @@ class Schema:
     rows: dict[str, int]  # by table; a load with other counts is discarded
     load_threads: int  # the most that its prepare can use
     size_bytes: int  # an estimate, on InnoDB
+    dump: str | None = None  # the path of a dump that takes the place of the script's prepare
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,12 @@ def schema(name: str, tables: int, rows: int, engine: str) -> Schema:
         script = _script("dbstress.lua", options)
         return Schema(name, script, counts, load_threads=2, size_bytes=rows * DBSTRESS_OBJECT_BYTES)
     raise ValueError(f"no built-in schema is named {name!r}")
+
+
+def own_sql_script() -> Script:
+    """It runs the workloads of the keys `sql` and `transactions`, and counts their errors itself."""
+    options = {"db-ps-mode": "auto", "mysql-ignore-errors": "all"}
+    return Script("own_sql.lua", options, {"own_sql.lua": _lua_text("own_sql.lua")})
 
 
 def _parse(name: str) -> tuple[str, int | None]:

@@ -8,6 +8,7 @@ import typer
 
 from benchlab.cli.shared import MatrixArgument, SetOption, SmokeOption, out, warn
 from benchlab.core.units import rough_size, rough_time
+from benchlab.plan import own_sql
 from benchlab.plan.left_out import left_out
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
@@ -43,6 +44,7 @@ def plan(
             "threads": [int(threads) for threads in planned.values("threads")],
             "rates": [int(rate) for rate in planned.values("rate")] or [planned.matrix.client.rate],
             "objective": planned.matrix.objective.model_dump(),
+            "own_sql": own_sql.descriptions(planned),
             "my_cnf": [asdict(file) for file in left_out(planned)],
             "warnings": warnings(planned),
         }
@@ -83,6 +85,10 @@ def _describe(planned: Plan) -> None:
     out.print(
         "Baseline:  " + (" ".join(f"{axis}={value}" for axis, value in planned.baseline.items()) or "none")
     )
+    for name, sentences in own_sql.descriptions(planned).items():
+        out.print(f"Workload:  {name}")
+        for sentence in sentences:
+            out.print(f"  {printable(sentence)}")
     for file in left_out(planned):
         out.print(f"my.cnf:    {printable(file.title)}")
         for sentence in file.sentences:

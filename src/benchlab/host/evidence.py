@@ -39,6 +39,17 @@ class Settled(TypedDict):
     waiting_for: str | None
 
 
+class StatementResult(TypedDict):
+    """In statements.json, by the statement's shape."""
+
+    calls: int  # that succeeded
+    seconds: float  # of those calls
+    errors: int
+    error: str  # the first
+    rows: float | None  # that an example read, on average
+    plans: list[str]
+
+
 class CellResult(TypedDict, total=False):
     """It holds what came before a failure, so any key may be absent."""
 

@@ -8,6 +8,10 @@ from typing import Optional, Protocol
 
 from ..core.records import when_absent
 
+# In the folder `run`. A generator of the user's statements adds a line for each shape and thread: the shape's
+# number, its calls, their seconds, its errors, and the first of those.
+COUNTS_FILE = "statement-counts.txt"
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -41,13 +45,21 @@ class Script:
 
 
 @dataclass(frozen=True)
+class Dump:
+    name: str  # for messages
+    path: str
+    sha256: str
+
+
+@dataclass(frozen=True)
 class Schema:
-    """A database that the generator loads."""
+    """A database that the generator loads, unless it comes from a dump."""
 
     name: str
     rows: dict[str, int]  # by table; empty for a user's own schema
     script: Script
     arguments: list[str]
+    dump: Optional[Dump] = None
 
 
 @dataclass(frozen=True)

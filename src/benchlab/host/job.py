@@ -43,6 +43,7 @@ class Cell:
     warmup: Optional[Run]
     run: Run
     profile: Optional[Run]
+    statement_file: Optional[str] = None  # for a workload of the user's own SQL
 
     @property
     def as_writer(self) -> list[str]:

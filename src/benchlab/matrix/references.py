@@ -1,17 +1,15 @@
 """Checks that the parts of a matrix agree, and spells out its workloads."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchlab.catalog import workloads
 from benchlab.core.option_names import variable_name
-from benchlab.matrix import my_cnf_files
+from benchlab.matrix import my_cnf_files, workload_files
 from benchlab.matrix.axes import OPTION_AXES, OPTION_PREFIX
-from benchlab.matrix.document import MAX_BYTES
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
-from benchlab.matrix.schema import Matrix, OwnWorkload
+from benchlab.matrix.schema import Matrix
 
 # mysqld takes these only on its command line, or else does something other than serve.
 _NOT_FOR_MY_CNF = re.compile(
@@ -21,13 +19,13 @@ _NOT_FOR_MY_CNF = re.compile(
 
 
 def resolve(matrix: Matrix, folder: Path) -> Matrix:
-    """`folder` is where the matrix's scripts and my.cnf files are looked for."""
+    """`folder` is where the matrix's scripts, dumps, logs and my.cnf files are looked for."""
     _check_names(matrix)
     _check_axes_are_set_once(matrix)
     _check_server_options(matrix)
     return my_cnf_files.with_files(matrix, folder).model_copy(
         update={
-            "workloads": {name: _with_files(name, own, folder) for name, own in matrix.workloads.items()},
+            "workloads": workload_files.with_files(matrix, folder),
             "axes": _spelled_out(matrix, matrix.axes, ("axes",)),
             "exclude": [_spelled_out(matrix, rule, ("exclude", i)) for i, rule in enumerate(matrix.exclude)],
         }
@@ -99,31 +97,3 @@ def _spelled_out(matrix: Matrix, by_axis: dict[str, list[str]], path: KeyPath) -
             own = f" (yours: {', '.join(matrix.workloads)})" if matrix.workloads else ""
             raise MistakeError(f"{error}{own}", *path, "workload", index) from error
     return {**by_axis, "workload": list(dict.fromkeys(names))}
-
-
-def _with_files(name: str, own: OwnWorkload, folder: Path) -> OwnWorkload:
-    def located(written: str) -> Path:
-        return folder / os.path.expanduser(written)  # noqa: PTH111 - Path raises on ~nobody
-
-    script, files, include = located(own.script), dict(own.files), []
-    if script.name not in files:
-        files[script.name] = _read(script, ("workloads", name, "script"))
-    for each in map(located, own.include):
-        for file in sorted(each.rglob("*.lua")) if each.is_dir() else [each]:
-            path = os.path.relpath(file, script.parent)
-            if path not in files:
-                files[path] = _read(file, ("workloads", name, "include"))
-            include.append(path)
-    return own.model_copy(update={"script": script.name, "include": include, "files": files})
-
-
-def _read(file: Path, where: KeyPath) -> str:
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise MistakeError(f"{file} is over the limit of 1 MB", *where)
-        return file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        problem = f"{file}: {error.strerror}; the path is taken from the matrix file's folder"
-        raise MistakeError(problem, *where) from error
-    except UnicodeDecodeError as error:
-        raise MistakeError(f"{file} is not UTF-8; save it as UTF-8", *where) from error

@@ -1,64 +1,27 @@
 """The keys of a matrix. Dumping a `Matrix` gives a matrix that reads back the same."""
 
-import posixpath
-import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from benchlab.core import units
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
 from benchlab.matrix.my_cnf import MatrixBuild, MyCnf, with_axis_files
 from benchlab.matrix.objective import MetricName, Objective
-from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch, Text
+from benchlab.matrix.own_workload import OwnWorkload
+from benchlab.matrix.section import Count, Name, Seconds, Section, ServerOptions, Switch
 from benchlab.matrix.software import LIBRARIES, Allocator
 
 DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
 DEFAULT_DURATION = 60
-# sysbench takes the last of a repeated option, so these would silently change what a cell measures.
-_LAB_CLIENT_OPTIONS = re.compile(
-    r"(num-)?threads|(max-|warmup-)?time|events|max-requests|(tx-)?rate|rand-(type|seed)|db-(driver|ps-mode)"
-    r"|mysql-(host|port|socket|user|password|db|ssl(-(ca|cert|key|cipher))?|dry-run)"
-    r"|report-(interval|checkpoints)|histogram|percentile|verbosity|config-file|forced-shutdown"
-)
 
 AxisLists = Annotated[dict[str, list[str]], BeforeValidator(axes.value_lists)]
 
 
 def _on_axis(axis: str) -> BeforeValidator:
     return BeforeValidator(lambda value: None if value is None else axes.axis_value(axis, value))
-
-
-def _relative_file(path: str) -> str:
-    if path != posixpath.normpath(path) or path.startswith("/") or posixpath.basename(path) in (".", ".."):
-        raise ValueError(f"{path!r} is not a file's path from the script's folder")
-    return path
-
-
-class OwnWorkload(Section):
-    script: Name
-    include: Annotated[list[Name], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = Field(
-        default_factory=list
-    )
-    options: dict[Annotated[Text, Field(pattern=r"^[A-Za-z][\w-]*$")], Text] = Field(default_factory=dict)
-    # Unless the user says otherwise, assume the worst: the data is restored after it.
-    writes: Switch = True
-    # None until the host's sysbench has been asked what the script defines.
-    prepare: Switch | None = None
-    # The text of `script` and `include` by path from the script's folder, filled in on loading.
-    files: dict[Annotated[str, AfterValidator(_relative_file)], str] = Field(default_factory=dict)
-
-    @model_validator(mode="after")
-    def _leaves_the_run_to_the_lab(self) -> Self:
-        for name in self.options:
-            if _LAB_CLIENT_OPTIONS.fullmatch(name.replace("_", "-")):
-                fix = (
-                    "use the matrix's own keys: axes.threads, axes.rate, duration, events, dataset or client"
-                )
-                raise MistakeError(f"the lab sets sysbench's --{name}; {fix}", "options", name)
-        return self
 
 
 class Config(Section):

@@ -18,17 +18,18 @@ ServerOptions = Annotated[Options, BeforeValidator(server_options.options)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys_only(cls, written: Any) -> Any:
         if not isinstance(written, dict):
             return written
+        fields = {field.alias or name: field for name, field in cls.model_fields.items()}
         for key, value in written.items():
-            if key not in cls.model_fields:
-                raise MistakeError(unknown("key", key, cls.model_fields), key)
-            field = cls.model_fields[key]
+            if key not in fields:
+                raise MistakeError(unknown("key", key, fields), key)
+            field = fields[key]
             if value is None and field.default is not None and field.default_factory is None:
                 raise MistakeError("has no value; give one, or remove the line", key)
         # A heading whose entries are all commented out is an empty mapping.

@@ -5,8 +5,9 @@ import math
 from benchlab.catalog import workloads
 from benchlab.catalog.workloads import Workload
 from benchlab.core.names import digest
-from benchlab.host.generator import Client, Endpoint, Run, Script
+from benchlab.host.generator import COUNTS_FILE, Client, Endpoint, Run, Script
 from benchlab.matrix.schema import Matrix
+from benchlab.matrix.sql import files
 from benchlab.plan.host import Host
 
 ACCOUNT = "sbtest"
@@ -34,13 +35,19 @@ def connection(matrix: Matrix, host: Host, endpoint: Endpoint, cpus: list[int] |
 
 def script(matrix: Matrix, what: workloads.Script, engine: str) -> Script:
     """A user's script also gets the data set's size and engine, if it declares those options."""
-    is_own = any(own.files == what.files for own in matrix.workloads.values())
+    is_own = any(own.script and own.files == what.files for own in matrix.workloads.values())
     offered: dict[str, object] = {
         "tables": matrix.dataset.tables,
         "table_size": matrix.dataset.rows,
         "mysql_storage_engine": engine,
     }
     return Script(what.name, what.options, what.files, offered if is_own else None)
+
+
+def statement_file(matrix: Matrix, host: Host, workload: str) -> str | None:
+    """Its path on the host, for a workload that has `sql` or `transactions`."""
+    own = matrix.workloads.get(workload)
+    return host.input(files.file_name(own.statements)) if own and own.statements else None
 
 
 def run(
@@ -63,6 +70,8 @@ def run(
         "percentile": 95,
         "histogram": "on",
     }
+    if statements_path := statement_file(matrix, host, workload.name):
+        options |= {"statements": statements_path, "counts": host.path("run", COUNTS_FILE)}
     if host.sysbench.get("has_thread_init_timeout"):
         statements = threads * workload.prepared_per_thread * matrix.client.prepared_statements
         allowance += statements / _SLOWEST_PREPARES_PER_SECOND

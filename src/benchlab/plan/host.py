@@ -21,6 +21,10 @@ class Host:
     def path(self, *parts: str) -> str:
         return str(PurePosixPath(self.root, *parts))
 
+    def input(self, name: str) -> str:
+        """Where an uploaded file goes. Only the server's user may enter `run`."""
+        return self.path("run", "inputs", name)
+
     @property
     def cpu_count(self) -> int:
         if (count := self.facts["cpu_count"]) is None:

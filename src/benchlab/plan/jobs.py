@@ -2,12 +2,14 @@
 
 import uuid
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
+from benchlab.catalog import workloads as built_in
 from benchlab.catalog.servers import Server
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
 from benchlab.host import job
-from benchlab.host.generator import Run, Schema
+from benchlab.host.generator import Dump, Run, Schema
 from benchlab.host.instance import Allocator, Instance, glibc
 from benchlab.host.job import Cell, Load, Setup, Start, Verdict
 from benchlab.host.questions import OptionCheck
@@ -189,6 +191,7 @@ class Jobs:
                     "--rand-seed=1",
                     "prepare",
                 ],
+                dump=self._dump(schema),
             )
             for schema in data.schemas
         ]
@@ -201,6 +204,12 @@ class Jobs:
             scan_seconds=scan_seconds + matrix.grace,
             settle_seconds=matrix.grace + min(1200, data.table_bytes / 2**26),
         )
+
+    def _dump(self, schema: built_in.Schema) -> Dump | None:
+        if not schema.dump:
+            return None
+        sha256 = schema.script.options["sha256"]
+        return Dump(PurePath(schema.dump).name, self.host.input(f"{sha256}.dump"), sha256)
 
     def _cell(self, variant: Variant, axes: ClientAxes, round_number: int) -> Cell:
         matrix = self.plan.matrix.narrowed({**variant.axes, **axes.labels})
@@ -227,4 +236,5 @@ class Jobs:
             else None,
             run=run(workload, "run", matrix.seconds, matrix.events or 0),
             profile=run(workload, "profile", profile_seconds, 0) if matrix.profile else None,
+            statement_file=client.statement_file(matrix, self.host, name),
         )

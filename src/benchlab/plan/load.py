@@ -12,6 +12,7 @@ from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import smoke as smoke_test
 from benchlab.plan.variants import Plan
+from benchlab.plan.workloads import refuse_shared_databases
 
 _MOST_SHOWN = 10
 
@@ -37,6 +38,7 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
             Matrix.model_validate({"name": path.stem, **written.content}), path.parent
         )
         plan = Plan(matrix.model_copy(update={"smoke": False}))
+        refuse_shared_databases(plan)
         return Plan(smoke_test.shrink_matrix(matrix)) if smoke or matrix.smoke else plan
     except ValidationError as error:
         mistakes = [wording.mistake(details) for details in error.errors()[:_MOST_SHOWN]]

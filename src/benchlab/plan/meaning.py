@@ -91,7 +91,13 @@ def of_workload(matrix: Matrix, name: str) -> Meaning:
     names = short_names(own.files)
     files = {names[path]: f"text {digest(text)}" for path, text in own.files.items()}
     include = [names.get(path, path) for path in own.include]
-    return _flat(f"workloads.{name}", {**own.model_dump(), "include": include, "files": files})
+    contents = {
+        "schema": own.dump and f"sha256 {own.dump.sha256[:16]}",
+        "sql": own.sql and f"sha256 {own.sql.sha256[:16]}",
+        "transactions": own.transactions
+        and f"text {digest([each.model_dump() for each in own.transactions])}",
+    }
+    return _flat(f"workloads.{name}", {**own.model_dump(), **contents, "include": include, "files": files})
 
 
 def of_cell(matrix: Matrix, variant: Variant, workload: str) -> Meaning:

@@ -6,7 +6,7 @@ from benchlab.core import units
 from benchlab.core.option_names import OFF, is_negated
 from benchlab.core.options import by_variable
 from benchlab.host.proof.option_values import number
-from benchlab.plan import aging, foresight, same_server, sizing, workloads
+from benchlab.plan import aging, foresight, own_sql, same_server, sizing, workloads
 from benchlab.plan.variants import Plan, Variant
 
 _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS = 100
@@ -23,6 +23,7 @@ def warnings(plan: Plan) -> list[str]:
         *_variants(plan),
         *_software(plan),
         *_workloads(plan),
+        *own_sql.warnings(plan),
         *_design(plan),
     )
     return list(dict.fromkeys(found))

@@ -2,7 +2,7 @@
 
 from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
-from benchlab.report import limits, my_cnf_files
+from benchlab.report import limits, my_cnf_files, statement_tables
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section
 from benchlab.report.wording import Names, counted, describe
@@ -16,6 +16,7 @@ def comparison_sections(outcome: Outcome) -> list[Section]:
         limits.table(outcome, names),
         *(ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell),
         measured.retries(outcome, names),
+        *statement_tables.tables(outcome, names),
         *ratios.variables(outcome),
         *my_cnf_files.sections(outcome),
     ]
@@ -30,6 +31,7 @@ def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
             *ratios.variables(outcome),
         ],
         "Speed": [measured.throughput(outcome, names)],
+        "Statements": statement_tables.tables(outcome, names),
         "Memory": [measured.memory(outcome, names), *measured.numa(outcome, names)],
         "CPU": [measured.costs(outcome, names), measured.disk(outcome, names)],
         "Over time": [],

@@ -8,6 +8,7 @@ from benchlab.report.answer import answer
 from benchlab.report.measurement_tables import numa_nodes
 from benchlab.stats.cells import Cell, key_of
 from benchlab.stats.compare import Outcome
+from benchlab.stats.statements import has_statements
 from benchlab.stats.verdicts import Comparison
 
 _NO_FIGURE = ("latency_percentile", "latency_percentile_ms")  # their meaning varies from run to run
@@ -71,6 +72,7 @@ def _cell(cell: Cell, has_nodes: bool) -> dict[str, object]:
                 "doubts": [warning.text for warning in m.warnings],
                 "earlier_writes": m.earlier_writes,
                 **({"memory_by_node": dict(m.memory_by_node)} if has_nodes and m.memory_by_node else {}),
+                **({"statements": m.details.statements()} if has_statements(cell) else {}),
             }
             for m in cell.measurements
         ],

@@ -5,13 +5,13 @@ from itertools import takewhile
 from pathlib import Path
 
 from benchlab.core.plain_errors import plain
-from benchlab.host.evidence import CellResult, Evidence
+from benchlab.host.evidence import CellResult, Evidence, StatementResult
 from benchlab.host.job import Cell, Start
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.results import accounting, contention, log_warnings, profile, warnings
+from benchlab.results import accounting, contention, log_warnings, profile, statements, warnings
 from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage, pool_misses
@@ -71,6 +71,9 @@ class _Files(Details):
     def server_variables(self) -> dict[str, str]:
         return load_or_empty(dict[str, str], self.folder.parents[1] / "variables.json")
 
+    def statements(self) -> dict[str, StatementResult]:
+        return load_or_empty(dict[str, StatementResult], self.folder / "statements.json")
+
     def my_cnf(self) -> str:
         file = self.folder.parents[1] / "my.cnf"
         return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
@@ -97,6 +100,10 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
         found += log_warnings.of_run(run, seconds)
+        if cell.statement_file:
+            # A transaction that failed was not tried again.
+            found = [warning for warning in found if warning.kind != "retries"]
+            found += statements.warnings(statements.read_statements(folder), run.events or 0)
         is_own_flat_out = bool(cell.meaning and seconds and not run.rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
         found += warnings.of_host(usage, threads, client_cpus, start.host_cpus)
@@ -157,6 +164,10 @@ def _status(
         last_lines = log.read_text(encoding="utf-8", errors="replace").split("\n")[-4:]
         said = " | ".join(last_lines).strip(" |")[:400]
         return Status.FAILED, f"sysbench printed no summary: {said or 'nothing at all'}", None
+    if cell.statement_file and (
+        words := statements.mostly_errors(statements.read_statements(folder), run.events or 0)
+    ):
+        return Status.INVALID, words, None
     if run.failure:
         return Status.FAILED, run.failure, None
     if unlike := _unlike_the_plan(run, cell) or accounting.contradiction(run, result["status_changes"]):

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TypedDict
 
+from benchlab.host.evidence import StatementResult
 from benchlab.host.machine.facts import Cpu
 from benchlab.host.proof.check import Check
 from benchlab.matrix.schema import Matrix
@@ -63,6 +64,10 @@ class Details:
         return {}
 
     def server_variables(self) -> dict[str, str]:
+        return {}
+
+    def statements(self) -> Mapping[str, StatementResult]:
+        """By shape, for a workload of the user's own SQL."""
         return {}
 
     def my_cnf(self) -> str:

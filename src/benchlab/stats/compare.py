@@ -18,6 +18,7 @@ from benchlab.stats.measurement_warnings import of_measurements
 from benchlab.stats.objective import by_metric, metric_for, objective_of
 from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
 from benchlab.stats.servers import Servers
+from benchlab.stats.statements import failing_on_one_side
 from benchlab.stats.unfinished import measurements_left
 from benchlab.stats.verdicts import METRICS, Comparison, Looks, cell_table, variant_table
 from benchlab.stats.warnings import Rank, RankedWarning, WhichCells, worst_first
@@ -239,6 +240,7 @@ def _of_pairs(
     which, servers = WhichCells(everything), Servers(studies, everything)
     yield from servers.axes_without_effect()
     yield from conditions.aged_data(pairs, which)
+    yield from failing_on_one_side(pairs, which)
     found = [*(differences.between_studies(*studies) if two_studies else ())]
     found += differences.between_cells(pairs, compared)
     yield from (RankedWarning(Rank.SKEWS, text) for text in differences.in_words(found))

@@ -29,6 +29,10 @@ class Estimate:
     freedom: float = 0
     paired: bool = False
 
+    @property
+    def ratio(self) -> float:
+        return math.exp(self.log_ratio)
+
     def margin(self, alpha: float) -> float | None:
         """Half the width of the two-sided interval, as a logarithm."""
         return None if self.error is None else _critical(alpha / 2, self.freedom) * self.error

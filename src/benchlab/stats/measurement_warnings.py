@@ -21,9 +21,12 @@ _RANKS = {
     **dict.fromkeys(_VOIDING, Rank.VOIDS),
     **dict.fromkeys(("swapping", "stolen cpu", "other load", "client cpu", "rate"), Rank.SKEWS),
     **dict.fromkeys((PASSED_OVER, "redo log", "missed rows", "forced shutdown"), Rank.SKEWS),
-    **dict.fromkeys(("other sql", "emptied table", "package update", "mixed engines"), Rank.SKEWS),
     **dict.fromkeys(
-        ("percentile", "impossible interval", "no profile", "few samples", "bulk insert"), Rank.NOTE
+        ("sql errors", "other sql", "emptied table", "package update", "mixed engines"), Rank.SKEWS
+    ),
+    **dict.fromkeys(
+        ("percentile", "impossible interval", "no profile", "few samples", "bulk insert", "few sql errors"),
+        Rank.NOTE,
     ),
 }
 # The number of an error or a signal names the cause, so it is kept.

@@ -10,7 +10,8 @@ from benchlab.host.installed import InstalledBuild
 from benchlab.host.lab_facts import LabFacts
 from benchlab.host.questions import Answers, Questions
 from benchlab.host.runner.scripts import Description
-from benchlab.matrix.schema import Matrix, OwnWorkload
+from benchlab.matrix.own_workload import OwnWorkload
+from benchlab.matrix.schema import Matrix
 from benchlab.plan import capacity, client, my_cnf_on_host, workloads
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs

@@ -2,13 +2,14 @@
 
 import json
 import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from benchlab.core.errors import LabError
 from benchlab.core.options import Options
 from benchlab.core.outcome import Outcome
 from benchlab.host.job import Job, Load, Start
 from benchlab.host.lab_facts import DataSetOnHost
+from benchlab.matrix.sql import files
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
@@ -30,8 +31,16 @@ class Planned:
 
 
 @dataclass(frozen=True)
+class Upload:
+    src: str
+    dest: str
+
+
+@dataclass(frozen=True)
 class Loads:
     loads: list[Planned]
+    statement_files: list[Upload] = field(default_factory=list)
+    dumps: list[Upload] = field(default_factory=list)  # for those loads only
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ def loads(
     check_mode: bool = False,
 ) -> Outcome[Loads]:
     """The data sets that the host lacks."""
-    plan, missing = study.plan, []
+    plan, missing, dumps = study.plan, [], {}
     if check_mode and not ({*plan.builds} <= {*host.builds} and host.sysbench):
         return Outcome(Loads([]), changed=True)
     version, distribution = host.sysbench["version"], plan.matrix.dataset.distribution
@@ -67,7 +76,16 @@ def loads(
         loaded = (present[data.key].loaded if data.key in present else None) or {}
         if loaded.get("binaries") != jobs.binaries(data) and not (job := jobs.load(data)).verdict:
             missing.append(for_roles(job))
-    return Outcome(Loads([] if check_mode else missing), changed=check_mode and bool(missing))
+            for schema, on_host in zip(data.schemas, job.dataset.schemas, strict=True):
+                if schema.dump and on_host.dump and not data.source:
+                    dumps[on_host.dump.path] = Upload(schema.dump, on_host.dump.path)
+    if check_mode:
+        return Outcome(Loads([]), changed=bool(missing))
+    own = (plan.matrix.workloads[name] for name in plan.workloads if name in plan.matrix.workloads)
+    compiled = [files.statement_file(each.statements) for each in own if each.statements]
+    return Outcome(
+        Loads(missing, [Upload(str(path), host.input(path.name)) for path in compiled], [*dumps.values()])
+    )
 
 
 def first_variant(

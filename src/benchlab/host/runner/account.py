@@ -32,7 +32,11 @@ def create(query: Query, name: str, schemas: list[str]) -> None:
         query("ALTER USER 'root'@'localhost' PASSWORD EXPIRE NEVER")
     for schema in schemas:
         query(f"CREATE DATABASE {quoted(schema)}")
-        query(f"GRANT ALL ON {quoted(schema)}.* TO {_user(name)}")
+        grant(query, name, schema)
+
+
+def grant(query: Query, name: str, schema: str) -> None:
+    query(f"GRANT ALL ON {quoted(schema)}.* TO {_user(name)}")
 
 
 def use_default_plugin(query: Query, name: str, variables: dict[str, str]) -> None:

@@ -36,6 +36,11 @@ class Data:
         """By schema.table."""
         return dict(read_json(self._manifest)["rows"])
 
+    @property
+    def databases(self) -> list[str]:
+        """A dump may have made more than its workload names."""
+        return list(dict.fromkeys(table.partition(".")[0] for table in self.loaded_rows))
+
     def was_written_by(self, binaries: list[str]) -> bool:
         return bool((read_json(self._manifest) or {}).get("binaries") == binaries)
 

@@ -14,6 +14,7 @@ from ..job import Load
 from ..lab import HostError, Lab
 from . import account, tables, tls
 from .data import Data
+from .dump import load_dump
 from .failures import DiskFullError, HaltError, halt_if_disk_full, is_out_of_room
 from .generators import generator_for
 from .server import Server
@@ -91,9 +92,17 @@ def _fill(server: Server, data: Data, load: Load) -> None:
     dataset, instance, generator = load.dataset, load.server, generator_for(server.lab, load.client)
     try:
         generator.log_in(dataset.schemas[0].name)
+        names = Data(server.lab, load.upgrade_from).databases if load.upgrade_from else dataset.schema_names
         for schema in [] if load.upgrade_from else dataset.schemas:
-            generator.prepare(schema, dataset.parallel_threads, data.load_log, dataset.load_seconds)
-        rows = tables.count_rows(server, dataset)
+            if schema.dump:
+                others = [name for name in names if name != schema.name]
+                names = [
+                    *others,
+                    *load_dump(server, schema.dump, load.client.account, others, dataset.load_seconds),
+                ]
+            else:
+                generator.prepare(schema, dataset.parallel_threads, data.load_log, dataset.load_seconds)
+        rows = tables.count_rows(server, dataset, names)
         with server.session(dataset.scan_seconds) as query:
             settled = settle(
                 query, instance.engine, dataset.schema_names, dataset.settle_seconds, **instance.settling

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pymysql
 
+from ...core.json_files import write_json
 from ..evidence import CellResult, Evidence
 from ..generator import Run, Watcher
 from ..job import Cell, Start
@@ -18,6 +19,7 @@ from . import proc, profiling, read_back, writes
 from .generators import generator_for
 from .sampler import Sampler
 from .server import Server
+from .statements import Statements
 
 
 class Measurement:
@@ -27,6 +29,7 @@ class Measurement:
         self._server, self._start, self._cell, self._folder = server, start, cell, folder
         self._tls_cipher = tls_cipher
         self._generator = generator_for(server.lab, start.client)
+        self._statements: Statements | None = None
         self.result: CellResult = {}
         self._ran = False
         self._was_seen_to_write = False
@@ -46,10 +49,16 @@ class Measurement:
         self.result["before"] = self._observe()
         if mismatches(checks(self._start, self.result["before"])):
             return
+        if self._cell.statement_file:
+            self._statements = Statements(self._server.lab, self._cell.statement_file)
         self._ran = True
         at_first = before = self._counters()
+        if self._statements:
+            # Before any write of the run's, so that every variant is asked about the same rows.
+            self._statements.examine(self._server, self._start.client.account, self._cell.schema)
         if self._cell.warmup:
             self._sampled(self._cell.warmup, "warmup.log", None)
+        if self._cell.warmup or self._statements:
             before = self._counters()
         ended_early = self._sampled(self._cell.run, "sysbench.log", self._folder)
         after = self._counters()
@@ -57,6 +66,8 @@ class Measurement:
         self.result["status_changes"] = {
             name: value - before[name] for name, value in after.items() if before.get(name, value) != value
         }
+        if self._statements:
+            write_json(self._folder / "statements.json", self._statements.results())
         self.result["threads_ended_early"] = ended_early
         self.result["after"] = self._observe()
         self.result["log_bytes"] = (self._folder / "sysbench.log").stat().st_size
@@ -75,6 +86,8 @@ class Measurement:
             return read_back.counters(query)
 
     def _run(self, run: Run, log: str, watcher: Watcher) -> int:
+        if self._statements:
+            self._statements.start_counting()
         return self._generator.run(self._start.scripts[run.script], run, self._folder / log, watcher)
 
     def _sampled(self, run: Run, log: str, keep_in: Path | None) -> int:

@@ -26,6 +26,7 @@ from .failures import MeasurementError
 Query = Callable[..., list[tuple[Any, ...]]]
 ROLE = MYSQLD
 _SECONDS_TO_CRASH = 10
+_LONGEST_CONNECT_SECONDS = 31_536_000  # PyMySQL's limit
 _SHUTTING_DOWN = 1053
 _ACCESS_DENIED = (1045, 1698)
 # Newer PyMySQL tries TLS unless told not to. Before 1.0, as on EL9, it neither tries nor takes the argument.
@@ -137,19 +138,22 @@ class Server:
             raise death
         raise MeasurementError("failed", f"mysqld would not start: {self.log.telling_line()}")
 
+    def connect(self, user: str, seconds: float) -> pymysql.Connection[pymysql.cursors.Cursor]:
+        return pymysql.connect(
+            unix_socket=str(self.lab.socket),
+            user=user,
+            password=self._password.encode(),
+            autocommit=True,
+            charset="utf8mb4",
+            connect_timeout=min(seconds, _LONGEST_CONNECT_SECONDS),
+            read_timeout=seconds,
+            **_NO_TLS,
+        )
+
     @contextlib.contextmanager
     def session(self, seconds: float | None = None) -> Iterator[Query]:
         """A root connection, on which each statement has `seconds` to answer."""
-        limit = seconds or self.instance.answer_seconds
-        connection = pymysql.connect(
-            unix_socket=str(self.lab.socket),
-            user="root",
-            password=self._password.encode(),
-            autocommit=True,
-            connect_timeout=limit,
-            read_timeout=limit,
-            **_NO_TLS,
-        )
+        connection = self.connect("root", seconds or self.instance.answer_seconds)
 
         def query(sql: str, args: Any = None) -> list[tuple[Any, ...]]:
             with connection.cursor() as cursor:
@@ -164,6 +168,9 @@ class Server:
 
     def diagnose(self, error: Exception) -> MeasurementError:
         """What really happened: a client's error may only be the echo of the server's death."""
+        # A client that ignores errors tries to reconnect to a dead server until its deadline.
+        if isinstance(error, MeasurementError) and error.status == "timeout" and not self.is_running:
+            return self._death()
         if isinstance(error, MeasurementError) and (error.status != "failed" or self.is_starting):
             return error
         if not self.answers():

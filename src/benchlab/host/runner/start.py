@@ -137,7 +137,7 @@ class Attempt:
         dataset = self._start.dataset
         self._tls_cipher = generator_for(self._lab, self._start.client).log_in(dataset.schemas[0].name)
         if self._start.fill_pool:
-            tables.fill_pool(self._server, dataset)
+            tables.fill_pool(self._server, dataset, self._data.databases)
 
     def _take(self, cell: Cell, must_settle: bool, began: float) -> Measurement:
         folder = self._folder / "cells" / UNFINISHED

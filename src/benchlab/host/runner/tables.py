@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pymysql
+
 from ..job import DataSet
 from ..lab import HostError
 from .server import Query, Server, quoted
 
 _READERS = 8
+_INDEX_IS_INVISIBLE = 1176
 _POOL_IS_FULL_BELOW = 0.05
 
 
@@ -22,13 +25,16 @@ def engines(query: Query, schemas: list[str]) -> dict[str, str]:
     return {f"{schema}.{table}": engine for schema, table, engine in rows}
 
 
-def count_rows(server: Server, dataset: DataSet) -> dict[str, int]:
+def quoted_table(name: str) -> str:
+    return ".".join(map(quoted, name.split(".", 1)))
+
+
+def count_rows(server: Server, dataset: DataSet, databases: list[str]) -> dict[str, int]:
     """Count every table, and refuse a load that lacks a table, a row or an index."""
-    names = dataset.schema_names
     with server.session(dataset.scan_seconds) as query:
         counted = {
-            name: query("SELECT COUNT(*) FROM " + ".".join(map(quoted, name.split(".", 1))))[0][0]
-            for name in engines(query, names)
+            name: query(f"SELECT COUNT(*) FROM {quoted_table(name)}")[0][0]
+            for name in engines(query, databases)
         }
     for schema in dataset.schemas:
         if not any(name.startswith(f"{schema.name}.") for name in counted):
@@ -43,22 +49,26 @@ def count_rows(server: Server, dataset: DataSet) -> dict[str, int]:
     return counted
 
 
-def fill_pool(server: Server, dataset: DataSet) -> None:
+def fill_pool(server: Server, dataset: DataSet, databases: list[str]) -> None:
     """Read every index once, or as much as the pool holds."""
     with server.session() as query:
         indexes = query(
             "SELECT table_schema, table_name, index_name, column_name FROM information_schema.statistics "
             "WHERE table_schema IN %s AND seq_in_index = 1 AND column_name IS NOT NULL "
             "AND index_type NOT IN ('FULLTEXT', 'SPATIAL') ORDER BY 1, 2, 3",
-            [dataset.schema_names],
+            [databases],
         )
 
     def read(index: tuple[str, ...]) -> None:
         schema, table, name, column = map(quoted, index)
         with server.session(dataset.scan_seconds) as query:
             if server.instance.engine != "innodb" or not _pool_is_full(query):
-                # Not COUNT(*), which MySQL 8 answers without keeping the pages.
-                query(f"SELECT SUM(LENGTH({column})) FROM {schema}.{table} FORCE INDEX ({name})")
+                try:
+                    # Not COUNT(*), which MySQL 8 answers without keeping the pages.
+                    query(f"SELECT SUM(LENGTH({column})) FROM {schema}.{table} FORCE INDEX ({name})")
+                except pymysql.MySQLError as error:
+                    if error.args[0] != _INDEX_IS_INVISIBLE:
+                        raise
 
     with ThreadPoolExecutor(_READERS) as pool:
         list(pool.map(read, indexes))

@@ -1,0 +1,1 @@
+"""The user's own schema and queries: dumps, logs, and weighted transactions."""

@@ -1,0 +1,77 @@
+"""Reads the files that a matrix's own workloads name."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from benchlab.matrix.document import MAX_BYTES
+from benchlab.matrix.mistakes import KeyPath, MistakeError
+from benchlab.matrix.own_workload import OwnWorkload
+from benchlab.matrix.schema import Matrix
+from benchlab.matrix.sql import compiling, files, statement_text
+
+Given = TypeVar("Given")
+Found = TypeVar("Found")
+
+
+def with_files(matrix: Matrix, folder: Path) -> dict[str, OwnWorkload]:
+    # Workloads often share a dump, which can take minutes to read.
+    read_dump, found = cache(files.read_dump), {}
+    for name, own in matrix.workloads.items():
+        where = ("workloads", name)
+        if own.dump:
+            dump = _at((*where, "schema"), read_dump, _located(folder, own.dump.path))
+            own = own.model_copy(update={"dump": dump, "prepare": False})
+        found[name] = _with_script(own, folder, where) if own.script else _with_statements(own, folder, where)
+    return found
+
+
+def _located(folder: Path, written: str) -> Path:
+    return folder / os.path.expanduser(written)  # noqa: PTH111 - Path raises on ~nobody
+
+
+def _at(where: KeyPath, read: Callable[[Given], Found], given: Given) -> Found:
+    try:
+        return read(given)
+    except ValueError as error:
+        raise MistakeError(str(error), *where, *getattr(error, "path", ())) from error
+
+
+def _with_statements(own: OwnWorkload, folder: Path, where: KeyPath) -> OwnWorkload:
+    queries = own.sql and _at((*where, "sql"), files.read_queries, _located(folder, own.sql.path))
+    statements = [
+        sql
+        for index, transaction in enumerate(own.transactions or [])
+        for sql in _at((*where, "transactions", index), compiling.checked_statements, transaction)
+    ]
+    writes = queries.writes if queries else any(statement_text.writes(sql.encode()) for sql in statements)
+    # A user may know better, as when a CALL only reads. A write that the server counts is restored anyway.
+    writes = own.writes if "writes" in own.model_fields_set else writes
+    return own.model_copy(update={"sql": queries, "writes": writes, "prepare": False})
+
+
+def _with_script(own: OwnWorkload, folder: Path, where: KeyPath) -> OwnWorkload:
+    script, texts, include = _located(folder, str(own.script)), dict(own.files), []
+    if script.name not in texts:
+        texts[script.name] = _read(script, (*where, "script"))
+    for each in (_located(folder, written) for written in own.include):
+        for file in sorted(each.rglob("*.lua")) if each.is_dir() else [each]:
+            path = os.path.relpath(file, script.parent)
+            if path not in texts:
+                texts[path] = _read(file, (*where, "include"))
+            include.append(path)
+    return own.model_copy(update={"script": script.name, "include": include, "files": texts})
+
+
+def _read(file: Path, where: KeyPath) -> str:
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise MistakeError(f"{file} is over the limit of 1 MB", *where)
+        return file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        problem = f"{file}: {error.strerror}; the path is taken from the matrix file's folder"
+        raise MistakeError(problem, *where) from error
+    except UnicodeDecodeError as error:
+        raise MistakeError(f"{file} is not UTF-8; save it as UTF-8", *where) from error

@@ -1,0 +1,124 @@
+"""Each statement of the user's own SQL, against the baseline."""
+
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from statistics import fmean
+
+from benchlab.plan.which import listed
+from benchlab.stats.cells import Cell
+from benchlab.stats.intervals import Estimate, difference
+from benchlab.stats.pairing import Pair
+from benchlab.stats.warnings import Rank, RankedWarning, WhichCells
+
+
+@dataclass
+class Figures:
+    """Of one statement in one cell. The logarithms are by start, as `Cell.samples` gives them."""
+
+    log_latency_ms: dict[Hashable, float] = field(default_factory=dict)
+    log_calls_per_second: dict[Hashable, float] = field(default_factory=dict)
+    calls: int = 0
+    seconds: float = 0
+    errors: int = 0
+    error: str = ""
+    rows: list[float] = field(default_factory=list)
+    plans: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def latency_ms(self) -> float | None:
+        return math.exp(fmean(self.log_latency_ms.values())) if self.log_latency_ms else None
+
+    @property
+    def calls_per_second(self) -> float | None:
+        return math.exp(fmean(self.log_calls_per_second.values())) if self.log_calls_per_second else None
+
+    @property
+    def rows_examined(self) -> float | None:
+        return fmean(self.rows) if self.rows else None
+
+    @property
+    def error_share(self) -> float:
+        return self.errors / max(1, self.errors + self.calls)
+
+
+@dataclass(frozen=True)
+class StatementChange:
+    shape: str
+    new: Figures
+    old: Figures  # empty without a baseline
+
+    @property
+    def latency(self) -> Estimate | None:
+        new, old = self.new.log_latency_ms, self.old.log_latency_ms
+        return difference(new, old) if new and old else None
+
+    @property
+    def calls(self) -> Estimate | None:
+        new, old = self.new.log_calls_per_second, self.old.log_calls_per_second
+        return difference(new, old) if new and old else None
+
+    @property
+    def plan_changed(self) -> bool:
+        return bool(self.new.plans and self.old.plans) and self.new.plans.keys() != self.old.plans.keys()
+
+    @property
+    def fails_on_one_side(self) -> bool:
+        """As when a new release reserves a word that the statement uses."""
+        shares = [side.error_share for side in (self.new, self.old) if side.errors + side.calls]
+        return len(shares) == 2 and max(shares) - min(shares) > 0.5
+
+
+def has_statements(cell: Cell) -> bool:
+    prefix = f"workloads.{cell.axes.get('workload')}."
+    return any(prefix + key in m.meaning for m in cell.ok[:1] for key in ("sql", "transactions"))
+
+
+# Many pairs in a row share a baseline.
+@lru_cache(maxsize=4)
+def _figures(cell: Cell) -> dict[str, Figures]:
+    found: dict[str, Figures] = {}
+    for m in cell.ok:
+        start = (cell.study, m.host, m.round)
+        for shape, result in m.details.statements().items():
+            figures = found.setdefault(shape, Figures())
+            if result["calls"] and result["seconds"]:
+                figures.log_latency_ms[start] = math.log(1000 * result["seconds"] / result["calls"])
+                figures.log_calls_per_second[start] = math.log(result["calls"] / m.metrics["duration_s"])
+            figures.calls += result["calls"]
+            figures.seconds += result["seconds"]
+            figures.errors += result["errors"]
+            figures.error = figures.error or result["error"]
+            figures.rows += [] if result["rows"] is None else [result["rows"]]
+            figures.plans |= dict.fromkeys(result["plans"])
+    return found
+
+
+def changes(new: Cell, old: Cell | None) -> list[StatementChange]:
+    """Those on which the servers spent the most time come first."""
+    after, before = _figures(new), _figures(old) if old else {}
+    found = [
+        StatementChange(shape, after.get(shape, Figures()), before.get(shape, Figures()))
+        for shape in {**after, **before}
+    ]
+    return sorted(found, key=lambda change: -change.new.seconds - change.old.seconds)
+
+
+def failing_on_one_side(pairs: list[Pair], which: WhichCells) -> Iterator[RankedWarning]:
+    failing = [
+        (pair.new, change)
+        for pair in pairs
+        if pair.old and has_statements(pair.new)
+        for change in changes(pair.new, pair.old)
+        if change.fails_on_one_side
+    ]
+    cells = [cell for cell, _ in failing]
+    causes = {f"`{each.shape[:100]}` (error {each.new.error or each.old.error})": None for _, each in failing}
+    if cells:
+        yield RankedWarning(
+            Rank.VOIDS,
+            f"The two sides did different work in {which.of(cells)}, because these statements fail on only "
+            f"one of them: {listed(causes, 3, '; ', '; and ')}.",
+            "some statements fail on only one side",
+        )

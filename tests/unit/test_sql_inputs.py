@@ -1,0 +1,333 @@
+import gzip
+import io
+import tracemalloc
+from collections import Counter
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from typer.testing import CliRunner
+
+from benchlab.cli.main import app
+from benchlab.core import sql_files
+from benchlab.core.errors import BadInputError
+from benchlab.host.dump_file import DumpFile
+from benchlab.host.runner.statements import without_values
+from benchlab.host.statement_file import read_guide
+from benchlab.matrix.schema import Matrix
+from benchlab.matrix.sql import files, sample, statement_text
+from benchlab.matrix.sql.logs import Log
+from benchlab.matrix.sql.sample import Sample
+from benchlab.plan import meaning
+from benchlab.plan.datasets import DataSets
+from benchlab.plan.load import load_plan
+from benchlab.plan.warnings import warnings
+from tests.support.lab import MYSQL
+from tests.support.plans import first_job
+from tests.support.shop import SQL_DATA
+
+SERVERS = ("mysql-5.7", "mysql-8.4", "mariadb-10.11")
+DUMP = SQL_DATA / "mysql-8.4.sql"
+TRAFFIC = Counter(
+    [
+        *((b"shop", (b"SELECT total FROM orders WHERE id = %d" % number,)) for number in range(1, 10)),
+        *(
+            (b"shop", (b"/* report */ SELECT id\n# by customer\nFROM orders\nWHERE customer IN (%b)" % who,))
+            for who in (b"3", b"4, 5")
+        ),
+        (b"shop", (b"CALL history(3)",)),
+        (b"stock", (b"SELECT n FROM levels WHERE sku = 'a'",)),
+        (b"shop", (b"BEGIN", b"UPDATE stock.levels SET n = n - 1 WHERE sku = 'o''clock'", b"COMMIT")),
+        (b"shop", (b"BEGIN", b"SELECT doubled(total) FROM orders WHERE id = 1 FOR UPDATE", b"ROLLBACK")),
+        (
+            b"shop",
+            (
+                b"BEGIN",
+                b"INSERT INTO orders (customer, total) VALUES (7, 20)",
+                b"UPDATE orders SET total = total + 1 WHERE id = LAST_INSERT_ID()",
+                b"COMMIT",
+            ),
+        ),
+    ]
+)
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def split(text):
+    return list(sql_files.statements(io.BytesIO(text), 1000))
+
+
+def sampled(text):
+    return Sample.of(Log(io.BytesIO(text)))
+
+
+def planned(folder, workload, **keys):
+    matrix = {"builds": {"m": MYSQL}, "workloads": {"w": workload}, "axes": {"workload": "w"}, **keys}
+    (folder / "matrix.yml").write_text(yaml.safe_dump(matrix, sort_keys=False))
+    return load_plan(str(folder / "matrix.yml"))
+
+
+def test_statements_are_split_as_the_client_splits_them():
+    text = (
+        b"-- it's a comment;\nSELECT 1; SELECT ';', \"a\\\";\", `b;`;\n"
+        b"# one;\n/* two;\n */ SELECT 5--1, 'x\n;\\\n';\n"
+        b"DELIMITER $$\n/*!50003 CREATE p BEGIN a; b$; END */$$\ndelimiter ;\n;;SELECT /*+ h */ 2"
+    )
+    assert split(text) == [
+        (2, b"SELECT 1"),
+        (2, b'SELECT \';\', "a\\";", `b;`'),
+        (5, b"SELECT 5--1, 'x\n;\\\n'"),
+        (9, b"/*!50003 CREATE p BEGIN a; b$; END */"),
+        (11, b"SELECT /*+ h */ 2"),
+    ]
+
+
+@given(st.lists(st.binary(max_size=30) | st.text("'\\\n;#-/*` \"", max_size=12).map(str.encode), max_size=5))
+def test_any_text_in_quotes_stays_whole(values):
+    sent = [b"SELECT '" + value.replace(b"\\", b"\\\\").replace(b"'", b"\\'") + b"'" for value in values]
+    assert [sql for _, sql in split(b";\n".join(sent))] == sent
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"SELECT 1;\nSELECT 'a;\nb", "line 2: this ' is never closed"),
+        (b"\nSELECT " + b"1" * 2000, "line 2: a"),
+    ],
+)
+def test_a_statement_that_does_not_end(text, message):
+    with pytest.raises(sql_files.SqlFileError, match=message):
+        split(text)
+
+
+@pytest.mark.parametrize("server", SERVERS)
+def test_a_dump_loses_only_what_concerns_its_own_server(server):
+    text = (SQL_DATA / f"{server}.sql").read_bytes()
+    kept = list(DumpFile(io.BytesIO(text)))
+    sql = b"\n".join(each.sql for each in kept)
+    for words in (b"DEFINER=", b"CHANGE ", b"gtid_" if "maria" in server else b"GTID_PURGED", b"EVERY 1 DAY"):
+        assert words in text
+        assert words not in sql
+    assert b"NO_AUTO_CREATE_USER" not in sql
+    assert all(
+        words in sql
+        for words in (b"TRIGGER", b"PROCEDURE `history`", b"FUNCTION `doubled`", b"VIEW `totals`")
+    )
+    assert [each.database for each in kept if each.makes_table] == ["shop", "shop", "shop", "stock"]
+    assert text.splitlines()[next(each.line for each in kept if each.makes_table) - 1].startswith(
+        b"CREATE TABLE"
+    )
+
+
+def test_a_dump_of_all_databases_leaves_the_servers_own_alone():
+    text = b"USE `mysql`;\nDROP TABLE user;\nCREATE TABLE user (a INT);\n"
+    text += b"use b;\nINSERT INTO t VALUES ('DEFINER=x');"
+    assert [each.sql for each in DumpFile(io.BytesIO(text))] == [
+        b"use b",
+        b"INSERT INTO t VALUES ('DEFINER=x')",
+    ]
+
+
+def test_a_dump_that_is_cut_short_between_statements_is_refused():
+    text = DUMP.read_bytes()
+    with pytest.raises(sql_files.SqlFileError, match="cut short"):
+        list(DumpFile(io.BytesIO(text[: text.rindex(b"LOCK TABLES `levels`")])))
+
+
+@pytest.mark.parametrize("kind", ["slow", "general"])
+@pytest.mark.parametrize("server", SERVERS)
+def test_every_real_log_gives_the_traffic_that_was_sent(server, kind):
+    found = sampled((SQL_DATA / f"{server}-{kind}.log").read_bytes())
+    assert found.transactions == TRAFFIC
+    assert found.left_out[sample.UNFINISHED] == 2
+    assert found.left_out["SHOW and EXPLAIN"] == found.left_out["queries of the server's own tables"] == 1
+
+
+def test_perconas_slow_log_and_a_restart():
+    def entry(session, sql, more=b""):
+        head = b"# User@Host: a[a] @ b []  Id: %d\n# Schema: shop  Last_errno: 0  Killed: 0\n" % session
+        return head + b"# Query_time: 0.5  Lock_time: 0\n" + more + b"SET timestamp=1;\n" + sql + b";\n"
+
+    banner = b"/usr/sbin/mysqld, Version: 8.0.36-28 (Percona Server). started with:\n"
+    banner += b"Tcp port: 3306  Unix socket: /s\n"
+    found = sampled(
+        entry(1, b"BEGIN")
+        + entry(1, b"DELETE FROM t")
+        + banner
+        + b"Time                 Id Command    Argument\n"
+        + entry(1, b"SELECT 2", b"# Stored_routine: shop.p\n")
+        + entry(1, b"CALL p()")
+        + entry(1, b"# administrator command: Prepare")
+        + entry(1, b"COMMIT")
+    )
+    assert found.transactions == {(b"shop", (b"CALL p()",)): 1}
+    assert found.left_out == {sample.UNFINISHED: 2, statement_text.IN_ROUTINES: 1, sample.NO_BEGIN: 1}
+
+
+def test_a_long_log_is_sampled_fairly_in_bounded_memory(monkeypatch):
+    monkeypatch.setattr(sample, "MOST_TRANSACTIONS", 1000)
+    # The writes come last, so a sample of the start would have none.
+    lines = [
+        b"\t\t 1 Query\t%b %d /* %b */\n" % (b"SELECT" if n < 15_000 else b"CALL", n, b"x" * 500)
+        for n in range(20_000)
+    ]
+    file = io.BytesIO(b"".join(lines))
+    tracemalloc.start()
+    found = Sample.of(Log(file))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (found.transactions_read, found.transactions.total()) == (20_000, 1000)
+    # 250 are expected, with a standard deviation of 13.
+    assert 210 < sum(sql.startswith(b"CALL") for _, (sql,) in found.transactions) < 290
+    assert peak < len(file.getvalue()) / 5
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_kept"),
+    [
+        (b"(SELECT 1) UNION (SELECT 2)", True),
+        (b"SELECT 'mysql.user?', a.sys.b FROM t", True),
+        (b"INSERT INTO t VALUES (1) AS new ON DUPLICATE KEY UPDATE a = new.a", True),
+        (b"SELECT * FROM `mysql`.`user`", False),
+        (b"SELECT * FROM t INTO OUTFILE '/tmp/x'", False),
+        (b"SELECT /*!40001 SQL_NO_CACHE */ * FROM `t`", False),
+        (b"SELECT a FROM t WHERE b = ?", False),
+        (b"/* migration */ DROP TABLE t", False),
+        (b"SET GLOBAL read_only = 1", False),
+    ],
+)
+def test_what_is_replayed(sql, is_kept):
+    assert bool(sampled(sql).transactions) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("sql", "shape"),
+    [
+        (
+            b"SELECT c1 FROM t2\n WHERE a='x''y' AND b = -1.5e3 -- why",
+            "SELECT c1 FROM t2 WHERE a=? AND b = ?",
+        ),
+        (
+            b'SELECT `a 1` /* bob */ FROM t WHERE b IN (1, "x", NULL, 0xFF)',
+            "SELECT `a 1` FROM t WHERE b IN (...)",
+        ),
+        (b"INSERT t VALUES (1,NOW(),_binary'\xff'),(2,NOW(),x'00')", "INSERT t VALUES (?,NOW(),?), ..."),
+    ],
+)
+def test_a_shape_holds_no_value(sql, shape):
+    assert statement_text.shape(sql) == shape
+
+
+def test_an_error_holds_no_value():
+    assert (
+        without_values("1062 Duplicate entry 'o'brien' for key 't.mail'")
+        == "1062 Duplicate entry ? for key 't.mail'"
+    )
+    assert (
+        without_values("1292 Truncated incorrect DOUBLE value: 'x'")
+        == "1292 Truncated incorrect DOUBLE value: ?"
+    )
+    assert without_values("1064 You have an error near 'a = 'b'' at line 1") == "1064 You have an error"
+
+
+def test_a_file_gives_the_same_plain_or_in_gzip_or_from_windows(tmp_path):
+    text = (SQL_DATA / "mysql-8.4-slow.log").read_bytes()
+    forms = {
+        "plain": text,
+        "gzip": gzip.compress(text),
+        "windows": b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+    }
+    found = []
+    for name, content in forms.items():
+        (tmp_path / name).write_bytes(content)
+        queries = files.read_queries(tmp_path / name)
+        shapes = read_guide(files.statement_file(queries)).shapes
+        found.append((queries.model_dump(exclude={"path", "sha256"}), shapes))
+    assert found[0] == found[1] == found[2]
+    assert found[0][1][0] == "SELECT total FROM orders WHERE id = ?"
+
+
+def test_only_the_content_of_a_dump_or_a_log_has_a_meaning(tmp_path):
+    def seen(dump, log):
+        (tmp_path / dump[0]).write_bytes(dump[1])
+        (tmp_path / log[0]).write_bytes(log[1])
+        plan = planned(tmp_path, {"schema": dump[0], "sql": log[0]})
+        assert Matrix.model_validate_json(plan.matrix.model_dump_json()) == plan.matrix
+        return DataSets(plan).all[0].key, meaning.of_workload(plan.matrix, "w")
+
+    table = b"CREATE TABLE t (a INT);"
+    first = seen(("a.sql", table), ("a.log", b"SELECT 1"))
+    assert seen(("b.sql", table), ("b.log", b"SELECT 1")) == first
+    key, other = seen(("a.sql", table), ("a.log", b"SELECT 2"))
+    assert (key, other != first[1]) == (first[0], True)
+    assert seen(("a.sql", table + b"INSERT t VALUES (1);"), ("a.log", b"SELECT 1"))[0] != first[0]
+
+
+def test_a_workload_writes_if_its_statements_do_and_built_in_ones_stay_as_they_are(tmp_path):
+    def cells(sql):
+        plan = planned(tmp_path, {"transactions": [{"sql": sql}]}, axes={"workload": ["w", "read-only"]})
+        job = first_job(plan)
+        assert job.scripts["read-only"].offered is None
+        return [(cell.writes, bool(cell.statement_file)) for cell in job.cells]
+
+    assert cells(["SELECT 1", "SELECT 2 FOR UPDATE"]) == [(False, True), (False, False)]
+    assert cells("WITH a AS (SELECT 1) DELETE FROM sbtest1")[0] == (True, True)
+
+
+def one(sql, **params):
+    return {"transactions": [{"sql": sql, "params": params}]}
+
+
+@pytest.mark.parametrize(
+    ("workload", "message"),
+    [
+        ({"schema": "bad"}, "give one of `script`, `sql` and `transactions`"),
+        ({"sql": "bad", "options": {"a": 1}}, "options: this is for a `script` only"),
+        ({"sql": "missing.log"}, "sql: .*missing.log: No such file"),
+        ({"sql": "."}, "it is not a file"),
+        ({"sql": str(DUMP)}, "it is a dump, which belongs under `schema`"),
+        ({"sql": "show.sql"}, r"nothing to run. Read as statements, it holds: SHOW and EXPLAIN \(1\)"),
+        ({"sql": "wide.sql"}, "it is in UTF-16"),
+        ({"sql": "cut.gz"}, "the gzip file is damaged or cut short"),
+        ({"sql": "huge.log"}, "over the limit of 20 GB"),
+        ({"schema": "show.sql", **one("SELECT 1")}, "schema: .*it has no CREATE TABLE"),
+        ({"schema": "sbtest.sql", **one("SELECT 1")}, "need different data in the database sbtest"),
+        (one("SELECT :idd", id={"uniform": [1, 2]}), "unknown parameter 'idd'; did you mean 'id'"),
+        (one("SELECT ':id'", id={"uniform": [1, 2]}), "no statement has :id outside quotes"),
+        (one("SELECT :id", id={"uniform": [2, 1]}), "give the lowest and the highest"),
+        (one("SELECT :id", id={"one_of": []}), "is empty"),
+        (one("SELECT ?"), "write :name, and define it under params"),
+        (one("SELECT 1; SELECT 2"), "this holds several statements"),
+        (one(["SELECT 1", "COMMIT", "SELECT 2"]), "COMMIT or ROLLBACK last"),
+        (one("DROP TABLE t"), "cannot run changes to the schema"),
+        ({"transactions": [{"sql": "SELECT 1", "weight": 0}]}, "weight: must be more than 0"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(tmp_path, workload, message):
+    (tmp_path / "show.sql").write_text("SHOW TABLES;")
+    (tmp_path / "sbtest.sql").write_text("USE sbtest; CREATE TABLE t (a INT);")
+    (tmp_path / "wide.sql").write_text("SELECT 1;", encoding="utf-16")
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(b"SELECT 1;" * 99)[:-9])
+    with (tmp_path / "huge.log").open("wb") as file:
+        file.truncate(files.MOST_LOG_BYTES + 1 if "limit" in message else 0)
+    with pytest.raises(BadInputError, match=rf"matrix.yml:\d+: workloads.w.*{message}"):
+        planned(tmp_path, workload, axes={"workload": ["w", "read-only"]})
+
+
+def test_plan_says_what_was_kept_and_left_out(tmp_path):
+    planned(tmp_path, {"schema": str(DUMP), "sql": str(SQL_DATA / "mysql-8.4-general.log")})
+    output = " ".join(CliRunner().invoke(app, ["plan", str(tmp_path / "matrix.yml")]).output.split())
+    assert "It runs in the database shop of mysql-8.4.sql" in output
+    assert "(general log): 16 transactions, with 11 different statements. Some of them write." in output
+    assert "Left out: session settings (4);" in output
+
+
+def test_a_log_of_only_the_slow_statements_gets_a_warning(tmp_path):
+    (tmp_path / "slow.log").write_text("# Query_time: 2.5  Lock_time: 0\nSET timestamp=1;\nSELECT 1;\n")
+    assert any("took under 2.5 s" in text for text in warnings(planned(tmp_path, {"sql": "slow.log"})))
+    assert not warnings(planned(tmp_path, {"sql": str(SQL_DATA / "mysql-8.4-slow.log")}))
