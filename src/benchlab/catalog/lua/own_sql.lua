@@ -34,7 +34,7 @@ local C = ffi.C
 
 local O_RDONLY, O_WRONLY_APPEND, SEEK_END, PROT_READ, MAP_SHARED, CLOCK_MONOTONIC = 0, 1025, 2, 1, 1, 1
 local RANGE, TEXTS = 0, 2
--- With `events` or `rate`, an event must be a transaction that succeeded. But the run must also end.
+-- With `events` or `rate`, an event must be a transaction that succeeded. But a hopeless run must end.
 local MOST_TRIES = 100
 
 local file, connection, link, database, own_database
@@ -212,16 +212,23 @@ end
 -- sysbench needs this to exist, but it is thread_run that it calls.
 function event() end
 
+local function run_until_one_succeeds(thread)
+   for _ = 1, MOST_TRIES do
+      local transaction = draw()
+      use(transaction.database)
+      C.sb_event_start(thread)
+      if run(transaction) then
+         C.sb_event_stop(thread)
+         return true
+      end
+   end
+end
+
 function thread_run(thread)
    while C.sb_more_events(thread) do
-      for _ = 1, MOST_TRIES do
-         local transaction = draw()
-         use(transaction.database)
-         C.sb_event_start(thread)
-         if run(transaction) then
-            C.sb_event_stop(thread)
-            break
-         end
+      if not run_until_one_succeeds(thread) then
+         -- The runner looks for these words, and the measurement is then invalid.
+         return print("benchlab: a thread ended before the run did")
       end
    end
 end
