@@ -169,7 +169,8 @@ def test_a_load_that_stops_half_way_is_never_measured(lab, open_folder, tmp_path
 
     trouble.write_text("slow")
     process = lab.launch(tmp_path, matrix)
-    lab.client("prepare")
+    # Not the sysbench that is only asked what the script defines, before any server runs.
+    lab.client("--mysql-db=", "prepare")
     lab.server().kill()
     assert re.search("could not be loaded: mysqld died. Its log ends: .*ready", process.communicate()[0])
     assert "ready for connections" in next(run.folder.rglob("attempt-2/load-error.log")).read_text()
