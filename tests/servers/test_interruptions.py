@@ -33,6 +33,7 @@ def taken(folder):
     return sorted(f"{path.parents[4].name} {path.parent.name}" for path in folder.rglob("result.json"))
 
 
+@pytest.mark.slow
 def test_a_killed_control_node_loses_nothing_and_keeps_the_host(lab, tmp_path):
     # The server stays suspended for three commands, which on a busy machine outlast the usual grace.
     matrix = {**MATRIX, "duration": 5, "grace": 600}

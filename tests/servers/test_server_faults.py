@@ -143,6 +143,7 @@ def test_writes_without_transactions_are_warned_of_and_fail_on_a_duplicate_key(l
     assert "Duplicate entry" in row["reason"]
 
 
+@pytest.mark.slow
 def test_a_load_that_stops_half_way_is_never_measured(lab, open_folder, tmp_path):
     trouble = open_folder / "trouble"
     script = f"""{QUERY}

@@ -124,6 +124,7 @@ def test_data_is_restored_after_writes(lab, tmp_path):
 @pytest.mark.parametrize(
     "build", [MARIADB, pytest.param(MYSQL, marks=pytest.mark.slow)], ids=["maria", "mysql"]
 )
+@pytest.mark.slow
 def test_client_keys(lab, tmp_path, build):
     client = {"connection": "tcp", "tls": True, "rate": 50, "prepared_statements": False, "cpus": 1}
     run = lab.run(
