@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pymysql
 import pytest
@@ -97,10 +98,10 @@ def test_errors_are_counted_by_statement_and_are_no_throughput(study, build):
     failing = m.details.statements()["INSERT INTO notes (id) VALUES (?)"]
     assert (m.status, calls(m)["SELECT ?"], failing["calls"]) == ("ok", 2000, 0)
     assert failing["errors"] == m.details.status_changes()["Com_rollback"] == m.metrics["ignored_errors"] > 0
-    assert any("error 1062 Duplicate entry ? for key" in warning.text for warning in m.warnings)
+    assert any("error 1062 (Duplicate entry for key" in warning.text for warning in m.warnings)
     m = measured(study, build, "all-fail")
     assert m.status == "invalid"
-    assert "error 1146 Table 'shop.nowhere' doesn't exist" in m.reason
+    assert "error 1146 (Table 'shop.nowhere' doesn't exist" in m.reason
 
 
 def test_a_statement_that_fails_on_one_build_voids_the_verdict(study):
@@ -153,7 +154,7 @@ def test_a_load_error_gives_the_line(lab, tmp_path):
     workloads = {"w": {"schema": "bad.sql", "transactions": [{"sql": "SELECT 1"}]}}
     run = lab.run(tmp_path, {"builds": {"maria": MARIADB}, "workloads": workloads, "axes": {"workload": "w"}})
     assert run.returncode == 1
-    assert "bad.sql:4: error 1142: INSERT command denied" in run.measurements[0].reason
+    assert "bad.sql:4: error 1142 (INSERT command denied" in run.measurements[0].reason
 
 
 def test_the_report_says_which_statement_changed_its_plan(lab, tmp_path):
@@ -162,7 +163,8 @@ def test_the_report_says_which_statement_changed_its_plan(lab, tmp_path):
         .read_bytes()
         .replace(b"`customer` (`customer`)", b"`c` (`customer`) INVISIBLE")
     )
-    (tmp_path / "shop.sql").write_bytes(text)
+    # As mysqldump writes one database without --databases.
+    (tmp_path / "shop.sql").write_bytes(re.sub(rb"(?m)^(CREATE DATABASE|USE) .*", b"", text))
     lookup = {"sql": BY_CUSTOMER.replace("?", ":c"), "params": {"c": {"uniform": [0, shop.CUSTOMERS - 1]}}}
     matrix = {
         "builds": {"m84": MYSQL},
@@ -174,9 +176,9 @@ def test_the_report_says_which_statement_changed_its_plan(lab, tmp_path):
     }
     run = lab.run(tmp_path, matrix)
     assert run.returncode == 0, run.output
-    rows = {m.cell["config"]: m.details.statements()[BY_CUSTOMER]["rows"] for m in run.measurements}
+    rows = {m.cell["config"]: set(m.details.statements()[BY_CUSTOMER]["rows"]) for m in run.measurements}
     # An index read ends with one call that finds no row, and a scan also begins with two.
-    assert rows == {"index": shop.ORDERS / shop.CUSTOMERS + 1, "scan": shop.ORDERS + 3}
+    assert rows == {"index": {shop.ORDERS / shop.CUSTOMERS + 1}, "scan": {shop.ORDERS + 3}}
     report = benchlab("report", run.folder, "--format", "markdown").stdout
     changed = report.partition("## Plans that changed: scan")[2].partition("\n## ")[0]
     assert f"| {BY_CUSTOMER} | orders: ref c | orders: ALL |" in changed

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 from benchlab.catalog.option_groups import is_read
 from benchlab.cli.main import app
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.host.proof import option_values
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import meaning, my_cnf_on_host
 from benchlab.plan.datasets import DataSets
@@ -96,7 +97,15 @@ def test_no_password_and_no_path_is_stored_and_the_stored_matrix_needs_no_file(t
         *("init_connect=INSERT INTO audit.logins VALUES (NOW())", "init_connect=SET GLOBAL read_only=1"),
         *("init_connect=SET NAMES utf8; DROP TABLE t", "init_connect=SET @a=1", "init_slave=SET NAMES utf8"),
         *("new_plugin_password=hunter2", "new_plugin.api_token=abc", "new_plugin_url=https://a.example"),
-        *("skip-grant-tables", "innodb_force_recovery=4", "ssl-key=key.pem", "require_secure_transport=ON"),
+        *(
+            "skip-grant-tables",
+            "binlog-do-db=shop",
+            "autocommit=0",
+            "init_connect=SET autocommit=0",
+            "innodb_force_recovery=4",
+            "ssl-key=key.pem",
+            "require_secure_transport=ON",
+        ),
     ],
 )
 def test_what_is_set_aside(tmp_path, line):
@@ -116,7 +125,12 @@ def test_what_is_set_aside(tmp_path, line):
         ),
         *("innodb_data_file_path=ibdata1:12M:autoextend", "ignore_db_dir=lost+found", "key_buffer_size=8M"),
         *("plugin_load=thread_pool.so", "log_slow_admin_statements=1", "block_encryption_mode=aes-256-cbc"),
-        *("init_connect=SET autocommit=0; SET NAMES 'utf8'", "innodb_status_file=1", "userstat=1"),
+        *(
+            "init_connect=SET sql_mode=ANSI; SET NAMES 'utf8'",
+            "innodb_status_file=1",
+            "userstat=1",
+            "max_seeks_for_key=100",
+        ),
     ],
 )
 def test_what_only_looks_unsafe_stays(tmp_path, line):
@@ -142,7 +156,7 @@ def test_tls_and_name_resolution_follow_the_client(tmp_path):
             "plugin_load_add=audit_log.so\nplugin_load=thread_pool.so;mysqlx.so",
             {"plugin_load": "thread_pool.so"},
         ),
-        ("binlog-do-db=a\nbinlog_do_db=b\nbinlog_do_db=a", {"binlog_do_db": ["a", "b"]}),
+        ("replicate-do-db=a\nreplicate_do_db=b\nreplicate_do_db=a", {"replicate_do_db": ["a", "b"]}),
         ("[mysqld_safe]\nopen-files-limit=900\n[mysqld]\nopen_files_limit=5", {"open_files_limit": "900"}),
         ("[mysqld1]\nback_log=1\n[mariadb]\nback_log=2\n[mysqld-8.0]\nback_log=3", {}),
     ],
@@ -241,6 +255,33 @@ def test_malloc_lib_chooses_the_allocator_unless_the_matrix_does(tmp_path):
     assert (plan.matrix.allocator(path).library, plan.matrix.allocator(path).path) == ("jemalloc", path)
     assert planned(tmp_path, axes={"allocator": "tcmalloc"}).used("allocator") == ["tcmalloc"]
     assert planned(tmp_path, "[mysqld]\n[mysqld_safe]\nmalloc_lib=tcmalloc").used("allocator") == ["tcmalloc"]
+
+
+def test_only_mariadb_reads_the_group_of_its_own_wrapper(tmp_path):
+    text = "[mysqld]\n[mysqld_safe]\nmalloc-lib=jemalloc\n[mariadb_safe]\nmalloc-lib=tcmalloc"
+    assert planned(tmp_path, text, builds={"m": MYSQL, "n": MARIADB}).used("allocator") == [
+        "jemalloc",
+        "tcmalloc",
+    ]
+
+
+def test_the_lab_never_lowers_back_log(tmp_path):
+    plan = planned(tmp_path, "[mysqld]\nmax_connections=5000", axes={"threads": 128})
+    assert first_job(plan).server.options["back_log"] == "5000"
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "got", "holds"),
+    [
+        ("max_allowed_packet", "64MB", "67108864", True),
+        ("max_allowed_packet", "64MB", "4194304", False),
+        ("log_slow_verbosity", "full", "microtime,query_plan,innodb", True),
+        ("log_slow_verbosity", "full,profiling", "microtime,query_plan,innodb", False),
+        ("slow_query_log_use_global_control", "all", "", False),
+    ],
+)
+def test_values_as_production_files_spell_them(name, asked, got, holds):
+    assert option_values.compare(name, asked, {name: got})[0] is holds
 
 
 def test_the_labs_preferences_give_way_to_the_servers_defaults(tmp_path):

@@ -13,7 +13,7 @@ from benchlab.cli.main import app
 from benchlab.core import sql_files
 from benchlab.core.errors import BadInputError
 from benchlab.host.dump_file import DumpFile
-from benchlab.host.runner.statements import without_values
+from benchlab.host.runner.server_errors import without_values
 from benchlab.host.statement_file import read_guide
 from benchlab.matrix.schema import Matrix
 from benchlab.matrix.sql import files, sample, statement_text
@@ -23,6 +23,7 @@ from benchlab.plan import meaning
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.load import load_plan
 from benchlab.plan.warnings import warnings
+from benchlab.stats.statements import Figures, StatementChange
 from tests.support.lab import MYSQL
 from tests.support.plans import first_job
 from tests.support.shop import SQL_DATA
@@ -197,6 +198,8 @@ def test_a_long_log_is_sampled_fairly_in_bounded_memory(monkeypatch):
         (b"SELECT * FROM t INTO OUTFILE '/tmp/x'", False),
         (b"SELECT /*!40001 SQL_NO_CACHE */ * FROM `t`", False),
         (b"SELECT a FROM t WHERE b = ?", False),
+        (b"\t\t 1 Query\tSELECT a FROM t WHERE b = 'O'Brien' AND c = 'x'", False),
+        (b"SELECT `it's` FROM t WHERE b = 'O\\'Brien' AND c = '\"'", True),
         (b"/* migration */ DROP TABLE t", False),
         (b"SET GLOBAL read_only = 1", False),
     ],
@@ -225,14 +228,44 @@ def test_a_shape_holds_no_value(sql, shape):
 
 def test_an_error_holds_no_value():
     assert (
-        without_values("1062 Duplicate entry 'o'brien' for key 't.mail'")
-        == "1062 Duplicate entry ? for key 't.mail'"
+        without_values(1062, "Duplicate entry 'o'b' for key 't.a'") == "1062 (Duplicate entry for key 't.a')"
     )
+    assert without_values(1526, "Table has no partition for value 19840312") == "1526"
+    assert without_values(1064, "You have an error near 'a = 'b'' at line 1") == "1064 (a syntax error)"
+
+
+def test_long_statements_that_differ_anywhere_have_different_shapes():
+    columns = b"a_column, " * 300
     assert (
-        without_values("1292 Truncated incorrect DOUBLE value: 'x'")
-        == "1292 Truncated incorrect DOUBLE value: ?"
+        len({statement_text.shape(b"SELECT %b %b, %b c" % (columns, name, columns)) for name in (b"a", b"b")})
+        == 2
     )
-    assert without_values("1064 You have an error near 'a = 'b'' at line 1") == "1064 You have an error"
+
+
+def test_a_statement_that_a_general_log_holds_is_never_cut():
+    found = sampled(b"\t\t 1 Query\tINSERT t VALUES ('%b')\n" % (b"x" * 3 * 2**20))
+    assert (found.transactions, found.left_out) == ({}, {sample.TOO_LONG: 1})
+
+
+def test_a_session_without_a_database_is_not_taken_for_the_monitor_before_it():
+    entry = b"# Query_time: 0\n%bSET timestamp=1;\nSELECT * FROM %b;\n"
+    found = sampled(entry % (b"use mysql;\n", b"user") + entry % (b"", b"shop.t"))
+    assert [statements for _, statements in found.transactions] == [(b"SELECT * FROM shop.t",)]
+
+
+def test_a_value_full_of_escapes_needs_little_more_memory_than_its_size():
+    text = b"INSERT t VALUES ('" + b'\\"a' * 300_000 + b"')"
+    tracemalloc.start()
+    assert list(sql_files.statements([text + b";"], 2**20)) == [(1, text)]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 * len(text)
+
+
+def test_only_the_examples_that_both_sides_ran_are_compared():
+    quick, slow = Figures(examples=[[(1, "t: ref"), (900, "t: ALL")]]), Figures(examples=[[(1, "t: ref")]])
+    change = StatementChange("SELECT ?", slow, quick)
+    assert (change.rows_examined(quick), change.rows_examined(slow), change.plan_changed) == (1, 1, False)
 
 
 def test_a_file_gives_the_same_plain_or_in_gzip_or_from_windows(tmp_path):

@@ -19,6 +19,8 @@ def is_for_a_server(group: str) -> bool:
 def is_read(group: str, flavor: str, version: str | None) -> bool | None:
     """None if that depends on a part of the version that is not given."""
     named = _OF_A_VERSION.fullmatch(group)
+    if group in MYSQLD_SAFE:
+        return flavor == "mariadb" or not group.startswith("mariadb")
     if not named:
         return group in (_MARIADB if flavor == "mariadb" else _MYSQL)
     program, *numbers = named.groups()

@@ -14,6 +14,8 @@ ERROR_LOG = "the lab reads the error log, and keeps it with the results"
 REFUSES = "it would refuse the benchmark's login or its writes"
 ENCRYPTION = "the lab has none of your keys, so its data is not encrypted"
 TLS = "`client.tls` decides on TLS, with the lab's own certificate"
+FILTER = "it could keep the benchmark's writes out of the binary log"
+AUTOCOMMIT = "the workloads send their own BEGIN and COMMIT, and would otherwise never commit"
 TIME_ZONE = "the lab's server has no time zone tables"
 PLUGIN = "the lab loads only the plugins that it knows to keep to themselves"
 MYSQLD_SAFE = "the lab does not use mysqld_safe"
@@ -29,6 +31,8 @@ _BY_NAME = {
     r"|named_pipe\w*|shared_memory\w*",
     PROCESS: r"user|daemonize|chroot|console|standalone|gdb|debug\w*|core_?(file|dumper)|help|verbose|version"
     r"|validate_config|initialize\w*|bootstrap|defaults_\w+|(no|print)_defaults|(no_)?login_paths?",
+    FILTER: r"binlog_(do|ignore)_db",
+    AUTOCOMMIT: r"autocommit",
     SQL: r"init_(file|slave|replica)",
     ERROR_LOG: r"log_error\w*|log_warnings|log_syslog\w*|log_basename|syseventlog\.\w+",
     REFUSES: r"(super_|innodb_|transaction_|tx_)?read_only|offline_mode|innodb_force_recovery|grant_tables"
@@ -37,7 +41,7 @@ _BY_NAME = {
     r"|(pid|general_log|slow_query_log|log_slow_query|audit_log|\w+_info|\w+_key|ft_stopword)_file"
     r"|log_bin_index|relay_log(_index)?|log_(tc|isam|ddl_recovery)|secure_file_priv|language",
 }
-_NOT_PATHS = ("ignore_db_dir", "ignore_db_dirs", "aria_sync_log_dir")
+_HARMLESS = ("max_seeks_for_key", "ignore_db_dir", "ignore_db_dirs", "aria_sync_log_dir")
 _MAY_HOLD_A_SLASH = re.compile(r"performance_schema_\w+|ft_boolean_syntax|(date|time|datetime)_format")
 # MariaDB and MySQL 5.6 take any start of a name. A path is caught by its value.
 _NOT_EVEN_SHORTENED = (
@@ -68,9 +72,10 @@ def is_harmless_plugin(entry: str) -> bool:
 def why(option: str, value: str | None, tls: bool, tcp: bool) -> str | None:
     """None if the option may stay. `tls` and `tcp` say how the client connects."""
     name = re.sub(r"^(maximum|autoset)_", "", variable_name(option))
+    if name in _HARMLESS:
+        return None
     for reason, pattern in _BY_NAME.items():
-        names = (name, name.removeprefix("plugin_"))
-        if name not in _NOT_PATHS and any(re.fullmatch(pattern, each) for each in names):
+        if re.fullmatch(pattern, name) or re.fullmatch(pattern, name.removeprefix("plugin_")):
             return reason
     whole = next((each for each in _NOT_EVEN_SHORTENED if each.startswith(name)), name)
     if name not in (whole, "plugin_load"):
@@ -86,6 +91,8 @@ def why(option: str, value: str | None, tls: bool, tcp: bool) -> str | None:
 def _by_value(name: str, value: str) -> str | None:
     if _SECRET_VALUE.search(value) or (_SECRET_NAME.fullmatch(name) and value.lower() not in _SWITCHES):
         return SECRET
+    if name == "init_connect" and "autocommit" in value.lower():
+        return AUTOCOMMIT
     if name == "init_connect":
         return None if _SESSION_SETTINGS.fullmatch(value) else SQL
     if name == "default_time_zone":

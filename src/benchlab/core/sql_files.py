@@ -28,12 +28,13 @@ _UNREADABLE = {
 }
 _BOM = b"\xef\xbb\xbf"
 _DELIMITER = re.compile(rb"\s*delimiter\s+(\S+)", re.IGNORECASE)
-# What ends each thing that can run over several lines.
-_CLOSERS = {
-    b"'": re.compile(rb"[^'\\]*(?:\\.[^'\\]*)*'", re.DOTALL),
-    b'"': re.compile(rb'[^"\\]*(?:\\.[^"\\]*)*"', re.DOTALL),
-    b"`": re.compile(rb"[^`]*`"),
-    b"/*": re.compile(rb".*?\*/", re.DOTALL),
+# For each thing that can run over several lines: some of its inside, and then its end if that comes next.
+# Python's `re` needs memory for each repeat of a group, so the repeats are bounded.
+_INSIDES = {
+    b"'": re.compile(rb"[^'\\]*(?:\\.?[^'\\]*){0,1000}(')?", re.DOTALL),
+    b'"': re.compile(rb'[^"\\]*(?:\\.?[^"\\]*){0,1000}(")?', re.DOTALL),
+    b"`": re.compile(rb"[^`]*(`)?"),
+    b"/*": re.compile(rb".*?(?:(\*/)|\Z)", re.DOTALL),
 }
 _LINE_COMMENT = re.compile(rb"#|--(?:\s|$)")
 
@@ -79,8 +80,9 @@ def lines_of(file: BinaryIO, longest: int) -> Iterator[bytes]:
 def _plain_run(delimiter: bytes) -> re.Pattern[bytes]:
     """Up to the delimiter, a comment, or a quote that the line does not close. /*! and /*+ hold SQL."""
     return re.compile(
-        rb"(?:[^'\"`/#\-%b]+|'[^'\\]*(?:\\.[^'\\]*)*'|\"[^\"\\]*(?:\\.[^\"\\]*)*\"|`[^`]*`"
-        rb"|(?!%b|/\*(?![!+]|M!)|--(?:\s|$))[^'\"`#])*" % (re.escape(delimiter[:1]), re.escape(delimiter)),
+        rb"(?:[^'\"`/#\-%b]+|'[^'\\]*(?:\\.[^'\\]*){0,50}'|\"[^\"\\]*(?:\\.[^\"\\]*){0,50}\"|`[^`]*`"
+        rb"|(?!%b|/\*(?![!+]|M!)|--(?:\s|$))[^'\"`#]){0,500}"
+        % (re.escape(delimiter[:1]), re.escape(delimiter)),
         re.DOTALL,
     )
 
@@ -97,8 +99,8 @@ def statements(lines: Iterable[bytes], longest: int) -> Iterator[tuple[int, byte
         position = 0
         while position < len(line):
             if inside:
-                closed = _CLOSERS[inside].match(line, position)
-                end = closed.end() if closed else len(line)
+                part = cast("re.Match[bytes]", _INSIDES[inside].match(line, position))
+                end, closed = part.end(), part[1]
                 text = b" " if inside == b"/*" else line[position:end]
                 inside = b"" if closed else inside
             elif line.startswith(delimiter, position):

@@ -42,6 +42,7 @@ class Statement:
     database: str  # the one that it names, or else the one that it runs in
     verb: str  # USE, CREATE or DROP if it is about that database itself, and otherwise empty
     makes_table: bool
+    needs_database: bool
 
 
 class DumpFile:
@@ -81,7 +82,8 @@ class DumpFile:
                 # MySQL 8 refuses this mode, which concerns only GRANT.
                 sql = re.sub(rb",NO_AUTO_CREATE_USER|NO_AUTO_CREATE_USER,?", b"", sql)
             makes_table = bool(re.match(rb"(?i)CREATE (OR REPLACE )?TABLE\b", words))
-            yield Statement(line, sql, database, verb, makes_table)
+            needs_database = bool(verb or re.match(rb"(?i)CREATE|DROP|ALTER|LOCK|INSERT", words))
+            yield Statement(line, sql, database, verb, makes_table, needs_database)
         if self._lacks_trailer:
             raise SqlFileError("it is cut short, since it lacks mysqldump's last line, `-- Dump completed`")
 

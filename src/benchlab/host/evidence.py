@@ -46,8 +46,9 @@ class StatementResult(TypedDict):
     seconds: float  # of those calls
     errors: int
     error: str  # the first
-    rows: float | None  # that an example read, on average
-    plans: list[str]
+    # Of each example that there was time for, in an order that is the same for every variant.
+    rows: list[int]
+    plans: list[str]  # empty where there is none
 
 
 class CellResult(TypedDict, total=False):

@@ -48,10 +48,10 @@ class MyCnf(Section):
         return {variable_name(plain_name(name)) for name in self.drop} - {UNKNOWN}
 
     @property
-    def malloc_lib(self) -> Line | None:
-        """The line that chooses the allocator, if one does."""
+    def malloc_libs(self) -> list[Line]:
+        """The lines that may choose the allocator."""
         lines = [line for line in self.lines if line.name == MALLOC_LIB and not line.set_aside]
-        return lines[-1] if lines and lines[-1].value and MALLOC_LIB not in self.dropped_by_name else None
+        return [] if MALLOC_LIB in self.dropped_by_name else lines
 
 
 class OnHost(Section):

@@ -29,8 +29,9 @@ def with_files(matrix: Matrix, folder: Path) -> Matrix:
         path = folder / os.path.expanduser(given.path)  # noqa: PTH111 - Path raises on ~nobody
         try:
             file = _load(given, path, matrix.client.tls, matrix.client.connection == "tcp")
-            if (line := file.malloc_lib) and line.value not in LIBRARIES:
-                allocators.setdefault(str(line.value), _allocator(line))
+            for line in file.malloc_libs:
+                if line.value and line.value not in LIBRARIES:
+                    allocators.setdefault(line.value, _allocator(line))
         except ValueError as error:
             raise MistakeError(str(error), *where, *getattr(error, "path", ())) from error
         return file

@@ -17,6 +17,7 @@ class GivenMyCnf:
 
     file: MyCnf
     build: MatrixBuild
+    is_for_all_builds: bool = False
 
     @classmethod
     def of(cls, matrix: Matrix, build: str, axes: Mapping[str, str]) -> "GivenMyCnf | None":
@@ -27,13 +28,12 @@ class GivenMyCnf:
             or matrix.builds[build].my_cnf
             or matrix.my_cnf
         )
-        return cls(file, matrix.builds[build]) if file else None
+        return cls(file, matrix.builds[build], file is matrix.my_cnf) if file else None
 
     def _is_read(self, line: Line) -> bool | None:
         build = self.build
         version = build.on_host.version if build.on_host else build.version
-        is_for_wrapper = line.group in option_groups.MYSQLD_SAFE
-        return is_for_wrapper or option_groups.is_read(line.group, build.flavor, version)
+        return option_groups.is_read(line.group, build.flavor, version)
 
     @cached_property
     def read(self) -> list[Line]:
@@ -43,6 +43,12 @@ class GivenMyCnf:
     def undecided(self) -> list[Line]:
         """The lines of groups such as [mariadb-10.11], while the build's version is not known."""
         return [line for line in self.file.lines if self._is_read(line) is None]
+
+    @property
+    def allocator(self) -> str | None:
+        """Its name among the matrix's allocators."""
+        stated = self.as_stated.read
+        return next((line.value for line in reversed(self.file.malloc_libs) if line in stated), None)
 
     @property
     def unknown(self) -> list[str]:

@@ -2,13 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from benchlab.catalog.servers import Server
 from benchlab.core.option_names import CUMULATIVE, variable_name
 from benchlab.core.options import Options, by_variable, lines
 from benchlab.host.instance import ExpectedOption
+from benchlab.host.proof.option_values import number
 from benchlab.host.runner.mutex_waits import SERVER_OPTIONS as MUTEX_OPTIONS
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.plan import sizing, smoke
@@ -92,6 +93,10 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
     if variant.my_cnf:
         kinds = ["always", plan.matrix.client.connection]
         limits = {name: limit for name, limit in limits.items() if sizing.exceeds_default(name, limit)}
+        # Its default follows max_connections, and the lab must not lower it.
+        connections = number(by_variable(variant.options).get("max_connections", "")) or 0
+        if (backlog := limits.get("back_log")) and connections > backlog.value:
+            limits["back_log"] = replace(backlog, value=min(int(connections), 65_535))
     defaults: Options = {
         **server.options(*kinds),
         **_tls(plan, host, server),

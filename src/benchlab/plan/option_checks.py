@@ -44,4 +44,6 @@ def in_words(rejections: Mapping[str, str], variant: Variant) -> str:
         return said
     entries = ", ".join(dict.fromkeys([*variant.my_cnf.file.drop, *drop]))
     written = f"{{path: {variant.my_cnf.file.path}, drop: [{entries}]}}"
-    return f"{said}. To run without them, give my_cnf as {written}"
+    # At the top of the matrix, a named option would be dropped for the other builds too.
+    where = " in this build's entry" if variant.my_cnf.is_for_all_builds else ""
+    return f"{said}. To run without them, give my_cnf{where} as {written}"

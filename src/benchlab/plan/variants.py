@@ -152,8 +152,8 @@ class Plan:
         own = _matrix_options(self.matrix, chosen["build"], axes)
         options = merge_options(file.options, own) if file else own
         implied = implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
-        if file and (line := file.file.malloc_lib):
-            implied["allocator"] = str(line.value)
+        if file and (allocator := file.allocator):
+            implied["allocator"] = allocator
         implied = {axis: value for axis, value in implied.items() if axis not in chosen}
         for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
             axes[axis] = DEFAULTS[axis]

@@ -60,7 +60,7 @@ def _of_cell(cell: Cell, old: Cell | None, names: Names, alpha: float) -> list[S
             "and any that got slower, failed or changed its plan."
         )
     plans = [
-        Row([_short(each.shape), " or ".join(each.old.plans), " or ".join(each.new.plans)])
+        Row([_short(each.shape), " or ".join(each.plans(each.old)), " or ".join(each.plans(each.new))])
         for each in every
         if each.plan_changed
     ]
@@ -94,8 +94,8 @@ def _row(each: StatementChange, alpha: float) -> Row:
         figure("latency_ms", each.new.latency_ms),
         change(latency.ratio if latency else None),
         " to ".join(map(change, (latency and latency.bounds(alpha)) or ())),
-        figure("rows", each.new.rows_examined),
-        figure("rows", each.old.rows_examined),
+        figure("rows", each.rows_examined(each.new)),
+        figure("rows", each.rows_examined(each.old)),
         _errors(each.new),
     ]
     tone = _tone(latency, alpha)

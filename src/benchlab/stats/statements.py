@@ -23,8 +23,7 @@ class Figures:
     seconds: float = 0
     errors: int = 0
     error: str = ""
-    rows: list[float] = field(default_factory=list)
-    plans: dict[str, None] = field(default_factory=dict)
+    examples: list[list[tuple[int, str]]] = field(default_factory=list)  # rows and plans, by measurement
 
     @property
     def latency_ms(self) -> float | None:
@@ -33,10 +32,6 @@ class Figures:
     @property
     def calls_per_second(self) -> float | None:
         return math.exp(fmean(self.log_calls_per_second.values())) if self.log_calls_per_second else None
-
-    @property
-    def rows_examined(self) -> float | None:
-        return fmean(self.rows) if self.rows else None
 
     @property
     def error_share(self) -> float:
@@ -59,9 +54,22 @@ class StatementChange:
         new, old = self.new.log_calls_per_second, self.old.log_calls_per_second
         return difference(new, old) if new and old else None
 
+    def _shared_examples(self, side: Figures) -> list[tuple[int, str]]:
+        """A slower server may have had time for fewer, and the others must not count."""
+        count = min(map(len, [*self.new.examples, *self.old.examples]), default=0)
+        return [example for examples in side.examples for example in examples[:count]]
+
+    def rows_examined(self, side: Figures) -> float | None:
+        examples = self._shared_examples(side)
+        return fmean(rows for rows, _ in examples) if examples else None
+
+    def plans(self, side: Figures) -> list[str]:
+        return sorted({plan for _, plan in self._shared_examples(side) if plan})
+
     @property
     def plan_changed(self) -> bool:
-        return bool(self.new.plans and self.old.plans) and self.new.plans.keys() != self.old.plans.keys()
+        new, old = self.plans(self.new), self.plans(self.old)
+        return bool(new and old) and new != old
 
     @property
     def fails_on_one_side(self) -> bool:
@@ -90,8 +98,8 @@ def _figures(cell: Cell) -> dict[str, Figures]:
             figures.seconds += result["seconds"]
             figures.errors += result["errors"]
             figures.error = figures.error or result["error"]
-            figures.rows += [] if result["rows"] is None else [result["rows"]]
-            figures.plans |= dict.fromkeys(result["plans"])
+            if result["rows"]:
+                figures.examples.append(list(zip(result["rows"], result["plans"], strict=True)))
     return found
 
 

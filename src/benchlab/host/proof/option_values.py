@@ -48,13 +48,17 @@ _NUMBERED_VALUES = {
 }
 # The server adds to these: defaults for the switches not named, or the members of a combination mode.
 _EXTENDED_LISTS = ("optimizer_switch", "optimizer_trace", "optimizer_trace_features", "sql_mode")
+# In these lists, the server shows the members of such a word in its place.
+_SLOW_LOG_LISTS = ("log_slow_verbosity", "slow_query_log_use_global_control")
+_SLOW_LOG_WORDS = {"all", "full", "standard", "minimal"}
 _SIZED_BY_THE_SERVER = re.compile(
     r"performance_schema_\w+|back_log|host_cache_size|innodb_open_files|table_definition_cache|thread_cache_size"
 )
 
 
 def number(text: str) -> int | float | None:
-    match = re.fullmatch(r"(-?\d+)([kmgtpe]?)", text.lower())
+    # mysqld reads only the first letter of a suffix.
+    match = re.fullmatch(r"(-?\d+)(?:([kmgtpe])(?:i?b)?)?", text.lower())
     if match:
         return int(match[1]) * int(1024 ** " kmgtpe".index(match[2] or " "))
     return float(text) if re.fullmatch(r"-?\d*\.\d+", text) else None
@@ -82,6 +86,8 @@ def compare(
         wanted = _NUMBERED_VALUES[name][int(wanted)]
     if wanted in _TRUTH and got in _TRUTH:
         return _TRUTH[wanted] == _TRUTH[got], ""
+    if name in _SLOW_LOG_LISTS and _items(wanted) & _SLOW_LOG_WORDS:
+        return bool(got) and _items(wanted) - _SLOW_LOG_WORDS <= _items(got), ""
     if (name in _EXTENDED_LISTS or is_one_of_several) and wanted:
         return _items(wanted) - {"default"} <= _items(got), ""
     is_file_in_datadir = bool(wanted) and got.endswith(f"/{wanted}")

@@ -15,6 +15,7 @@ from ..lab import HostError
 from . import account, tables
 from .failures import halt_if_disk_full
 from .server import Query, Server, quoted
+from .server_errors import without_values
 
 
 def load_dump(server: Server, dump: Dump, user: str, taken: Collection[str], seconds: float) -> list[str]:
@@ -30,7 +31,7 @@ def load_dump(server: Server, dump: Dump, user: str, taken: Collection[str], sec
             with sql_files.opened(path) as file:
                 next_look = 0.0
                 for statement in DumpFile(file):
-                    if statement.database not in databases and (statement.verb or statement.makes_table):
+                    if statement.database not in databases and statement.needs_database:
                         _make_database(root, dump, statement, user, taken)
                         databases.append(statement.database)
                         if not statement.verb:
@@ -63,4 +64,5 @@ def _run(connection: pymysql.Connection[pymysql.cursors.Cursor], dump: Dump, sta
     try:
         connection.query(statement.sql)
     except pymysql.MySQLError as error:
-        raise HostError(f"{dump.name}:{statement.line}: error {error.args[0]}: {error.args[-1]}") from error
+        said = without_values(error.args[0], str(error.args[-1]))
+        raise HostError(f"{dump.name}:{statement.line}: error {said}") from None

@@ -8,7 +8,6 @@ import os
 import re
 import time
 from pathlib import Path
-from statistics import fmean
 
 import pymysql
 
@@ -18,6 +17,7 @@ from ..lab import Lab
 from ..statement_file import Example, ExampleStatement, read_guide
 from .failures import MeasurementError
 from .server import Server
+from .server_errors import without_values
 
 _CAN_BE_EXPLAINED = re.compile(r"(?i)\(*\s*(select|with|table|update|delete|insert|replace)\b")
 _CONTROLS_TRANSACTION = re.compile(r"(?i)(begin|start|commit|rollback)( (?!to\b|work to\b).*)?")
@@ -29,7 +29,7 @@ class Statements:
         self._lab, self._counts = lab, lab.run / COUNTS_FILE
         self._guide = read_guide(Path(file))
         self._rows: dict[int, list[int]] = {}
-        self._plans: dict[int, dict[str, None]] = {}
+        self._plans: dict[int, list[str]] = {}
 
     def examine(self, server: Server, user: str, database: str) -> None:
         """Runs the examples on one connection and rolls them back, until `grace` is used up."""
@@ -70,8 +70,7 @@ class Statements:
         with cursor.connection.cursor(pymysql.cursors.SSCursor) as unbuffered:
             unbuffered.execute(sql)  # type: ignore[call-overload]
         self._rows.setdefault(statement.shape, []).append(_rows_read(cursor) - before)
-        if plan:
-            self._plans.setdefault(statement.shape, {})[plan] = None
+        self._plans.setdefault(statement.shape, []).append(plan)
 
     def start_counting(self) -> None:
         user = self._lab.server_user
@@ -89,25 +88,14 @@ class Statements:
                 result["calls"] += int(calls)
                 result["seconds"] += float(seconds)
                 result["errors"] += int(errors)
-                result["error"] = result["error"] or without_values(error)
+                if error and not result["error"]:
+                    code, _, message = error.partition(" ")
+                    result["error"] = without_values(int(code), message)
         return found
 
     def _before_any_call(self, shape: int) -> StatementResult:
-        rows, plans = self._rows.get(shape), list(self._plans.get(shape, ()))
-        return {
-            "calls": 0,
-            "seconds": 0,
-            "errors": 0,
-            "error": "",
-            "rows": fmean(rows) if rows else None,
-            "plans": plans,
-        }
-
-
-def without_values(error: str) -> str:
-    """The results hold none of the user's data. A name follows a word such as `key`, and a value does not."""
-    error = re.sub(r"(entry|value:?|value of) '.*?'(?= for |$)", r"\1 ?", error)
-    return re.sub(r" near '.*", "", error)[:300]
+        rows, plans = self._rows.get(shape, []), self._plans.get(shape, [])
+        return {"calls": 0, "seconds": 0, "errors": 0, "error": "", "rows": rows, "plans": plans}
 
 
 def _rows_read(cursor: pymysql.cursors.Cursor) -> int:

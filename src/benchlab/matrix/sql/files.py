@@ -20,7 +20,7 @@ from benchlab.matrix.sql.sample import Sample
 MOST_DUMP_BYTES = 500 * 2**30
 MOST_LOG_BYTES = 20 * 2**30
 # Raise it when the same log would give another file.
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _BYTES_TO_TELL_THE_RATIO = 16 * 2**20
 _START_OF_A_DUMP = re.compile(rb"^-- (MySQL|MariaDB) dump ", re.MULTILINE)
 

@@ -10,6 +10,8 @@ from typing import BinaryIO
 from benchlab.core.sql_files import lines_of, statements
 
 LONGEST_STATEMENT = 2**20
+# A line that is cut must still be too long once it has lost its time and session.
+_LONGEST_LINE = 2 * LONGEST_STATEMENT
 _LINES_TO_TELL_THE_FORMAT = 200
 
 _GENERAL = re.compile(
@@ -45,7 +47,7 @@ class Log:
     fastest: float | None = None  # seconds, in a slow log
 
     def __iter__(self) -> Iterator[Entry]:
-        rest = lines_of(self.file, LONGEST_STATEMENT)
+        rest = lines_of(self.file, _LONGEST_LINE)
         first = list(itertools.islice(rest, _LINES_TO_TELL_THE_FORMAT))
         lines = itertools.chain(first, rest)
         if any(line.startswith((b"# User@Host: ", b"# Query_time: ")) for line in first):
@@ -54,7 +56,7 @@ class Log:
         if any(_GENERAL.match(line) or _SERVER_STARTED.match(line) for line in first):
             self.kind = "general log"
             return _general(lines)
-        return ((Event.STATEMENT, 0, sql) for _, sql in statements(lines, LONGEST_STATEMENT))
+        return ((Event.STATEMENT, 0, sql) for _, sql in statements(lines, _LONGEST_LINE))
 
     def _slow(self, lines: Iterable[bytes]) -> Iterator[Entry]:
         # `use` is written when the database differs from that of the entry before, of whichever session.

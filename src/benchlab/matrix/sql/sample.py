@@ -125,7 +125,9 @@ class Sample:
             return TOO_LONG
         if in_transaction and re.match(rb"set @[^@]", words):
             return None
-        if session.database.decode(errors="replace") in SYSTEM_DATABASES:
+        # In a slow log, a session that has no database seems to have that of the entry before it.
+        is_system = session.database.decode(errors="replace") in SYSTEM_DATABASES
+        if is_system and not statement_text.names_a_database(sql):
             return "queries of the server's own tables"
         return statement_text.why_left_out(sql, words)
 

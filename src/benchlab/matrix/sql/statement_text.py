@@ -2,6 +2,7 @@
 
 import re
 
+from benchlab.core.names import digest
 from benchlab.host.dump_file import SYSTEM_DATABASES
 
 LONGEST_SHAPE = 2000
@@ -31,6 +32,8 @@ _LEFT_OUT = {
 _SYSTEM = "|".join(SYSTEM_DATABASES).encode()
 _MAY_BE_LEFT_OUT = re.compile(rb"\?|new\.|old\.|outfile|dumpfile|sql_no_cache|%b" % _SYSTEM)
 _BY_CODE = {
+    # Their values could not be told from their code.
+    "statements with a quote that is not closed": re.compile(rb"^(?:[^`'\"]|`[^`]*`)*+['\"]"),
     "statements with a ? and no value": re.compile(rb"\?"),
     "reads and writes of files": re.compile(rb"\binto (outfile|dumpfile)\b"),
     "queries of the server's own tables": re.compile(rb"(?<![\w$.])`?(%b)`? ?\." % _SYSTEM),
@@ -73,10 +76,14 @@ def why_left_out(sql: bytes, words: bytes) -> str | None:
     verb = _verb(words)
     if verb not in _READS and verb not in _WRITES:
         return _LEFT_OUT.get(verb, "administration and other statements")
-    if _MAY_BE_LEFT_OUT.search(sql.lower()):
+    if sql.count(b"'") % 2 or sql.count(b'"') % 2 or _MAY_BE_LEFT_OUT.search(sql.lower()):
         code = _code(sql)
         return next((why for why, pattern in _BY_CODE.items() if pattern.search(code)), None)
     return None
+
+
+def names_a_database(sql: bytes) -> bool:
+    return bool(re.search(rb"\b(from|join|into|update|call) (`[^`]*`|[\w$]+) ?\.", _code(sql)))
 
 
 def writes(sql: bytes) -> bool:
@@ -88,4 +95,6 @@ def shape(sql: bytes) -> str:
     """With ? for each value, so that it holds none of the user's data. Lists of any length are alike."""
     plain = _VALUE.sub(lambda match: match[1] or (b" " if match[2] else b"?"), sql)
     text = re.sub(r"(?<=[=<>(,]) ?- ?\?", " ?", " ".join(plain.decode(errors="replace").split()))
-    return _MORE_ROWS.sub(r"\1, ...", _IN_LIST.sub(r"\1 (...)", text))[:LONGEST_SHAPE]
+    text = _MORE_ROWS.sub(r"\1, ...", _IN_LIST.sub(r"\1 (...)", text))
+    half = LONGEST_SHAPE // 2
+    return text if len(text) <= LONGEST_SHAPE else f"{text[:half]} … {digest(text)} … {text[-half:]}"
