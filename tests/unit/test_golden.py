@@ -49,14 +49,14 @@ def test_a_new_default_under_client_or_dataset_changes_no_meaning():
         compression: str = "zlib"
 
     class LaterDataset(Dataset):
-        warehouses: int = 10
+        partitions: int = 10
 
     def meaning_with(**sections):
         plan = Plan(plan_for().matrix.model_copy(update=sections))
         return meaning.of_variant(plan.matrix, plan.variants[0])
 
     assert meaning_with(client=LaterClient(), dataset=LaterDataset()) == meaning_with()
-    assert meaning_with(dataset=LaterDataset(warehouses=20))["dataset.warehouses"] == "20"
+    assert meaning_with(dataset=LaterDataset(partitions=20))["dataset.partitions"] == "20"
 
 
 def test_a_new_field_of_a_schema_loads_no_data_again():

@@ -63,7 +63,7 @@ def test_a_range_reaches_the_script():
 
 def test_the_manual_gives_every_workload_and_its_default_range():
     rows = re.findall(r"^\| `([\w-]+)` \|[^|]+\| \d+ \|(?: (\d+) \|)?", DOCS.read_text(), re.MULTILINE)
-    bare = [name for name in workloads.workload_names() if "=" not in name and name != "microbenchmarks"]
+    bare = {name for name in workloads.workload_names() if "=" not in name} - {"microbenchmarks", "tpcc"}
     assert dict(rows) == {
         name: workloads.workload(name, 1, 1).script.options.get("range-size", "") for name in bare
     }

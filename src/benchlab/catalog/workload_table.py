@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 SBTEST = "sbtest"
 DBSTRESS = "dbstress"
+TPCC = "tpcc"
 
 # LuaJIT passes at most 8000 arguments to a call, and each value of an IN list is one.
 LONGEST_LIST = 5000
@@ -84,6 +85,9 @@ RECIPES = {
     "dbstress-like-read-only": _dbstress("read-only", statements=2),
     "dbstress-like-read-update": _dbstress("read-update", statements=3),
     "dbstress-like-read-write": _dbstress("read-write", statements=7),
+    "tpcc": Recipe(
+        "tpcc.lua", schema=TPCC, prepared_per_table=0, prepared_once=35, writes=True, changes_row_count=True
+    ),
 }
 
 # In Mark Callaghan's order: reads meet tables that writes have aged, and the row count changes last.

@@ -6,13 +6,32 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 
-from benchlab.catalog.workload_table import DBSTRESS, MICROBENCHMARKS, RECIPES, SBTEST, Recipe
+from benchlab.catalog.workload_table import DBSTRESS, MICROBENCHMARKS, RECIPES, SBTEST, TPCC, Recipe
 
 ALL_MICROBENCHMARKS = "microbenchmarks"
 HISTORY_PER_OBJECT = 20
 # Bytes on InnoDB, indexes and free space in pages included.
 SBTEST_ROW_BYTES = 250
 DBSTRESS_OBJECT_BYTES = 4000  # with its history
+TPCC_WAREHOUSE_BYTES = 100 * 2**20
+TPCC_ITEMS = 100_000
+DEFAULT_WAREHOUSES = 10
+_ROWS_PER_WAREHOUSE = {
+    "warehouse": 1,
+    "district": 10,
+    "customer": 30_000,
+    "history": 30_000,
+    "orders": 30_000,
+    "new_order": 9000,
+    "order_line": 300_000,
+    "stock": TPCC_ITEMS,
+}
+_MOST_TPCC_LOADERS = 16
+# The files that a script requires, unless that is statements.lua alone.
+_REQUIRES = {
+    "tpcc.lua": ("tpcc_transactions.lua", "tpcc_random.lua", "queries.lua", "statements.lua"),
+    "tpcc_load.lua": ("tpcc_random.lua",),
+}
 
 
 @dataclass(frozen=True)
@@ -60,11 +79,12 @@ def expand(name: str) -> list[str]:
     return [base if size is None else f"{base}_range={size}"]
 
 
-def workload(name: str, tables: int, rows: int) -> Workload:
+def workload(name: str, tables: int, rows: int, warehouses: int = DEFAULT_WAREHOUSES) -> Workload:
     base, size = _parse(name)
     recipe = RECIPES[base]
     size = size or recipe.default_range
-    options = _size_options(recipe.schema, tables, rows) | ({"range-size": str(size)} if size else {})
+    options = _size_options(recipe.schema, tables, rows, warehouses)
+    options |= {"range-size": str(size)} if size else {}
     return Workload(
         name=expand(name)[0],
         script=_script(recipe.script, options | recipe.options),
@@ -76,8 +96,8 @@ def workload(name: str, tables: int, rows: int) -> Workload:
     )
 
 
-def schema(name: str, tables: int, rows: int, engine: str) -> Schema:
-    options = _size_options(name, tables, rows) | {"mysql-storage-engine": engine}
+def schema(name: str, tables: int, rows: int, engine: str, warehouses: int = DEFAULT_WAREHOUSES) -> Schema:
+    options = _size_options(name, tables, rows, warehouses) | {"mysql-storage-engine": engine}
     if name == SBTEST:
         counts = {f"sbtest{number}": rows for number in range(1, tables + 1)}
         script = _script("oltp_read_write", options)
@@ -92,6 +112,15 @@ def schema(name: str, tables: int, rows: int, engine: str) -> Schema:
         }
         script = _script("dbstress.lua", options)
         return Schema(name, script, counts, load_threads=2, size_bytes=rows * DBSTRESS_OBJECT_BYTES)
+    if name == TPCC:
+        counts = {table: each * warehouses for table, each in _ROWS_PER_WAREHOUSE.items()}
+        return Schema(
+            name,
+            _script("tpcc_load.lua", options),
+            {**counts, "item": TPCC_ITEMS},
+            load_threads=min(warehouses + 1, _MOST_TPCC_LOADERS),  # one more for the items
+            size_bytes=warehouses * TPCC_WAREHOUSE_BYTES,
+        )
     raise ValueError(f"no built-in schema is named {name!r}")
 
 
@@ -128,7 +157,9 @@ def _range_size(written: str) -> int:
     return int(match[1]) * {"": 1, "k": 1000, "m": 1_000_000}[match[2]] if match else 0
 
 
-def _size_options(schema_name: str, tables: int, rows: int) -> dict[str, str]:
+def _size_options(schema_name: str, tables: int, rows: int, warehouses: int) -> dict[str, str]:
+    if schema_name == TPCC:
+        return {"warehouses": str(warehouses)}
     if schema_name == DBSTRESS:
         return {"objects": str(rows)}
     return {"tables": str(tables), "table-size": str(rows)}
@@ -139,7 +170,7 @@ def _most_rows_read(recipe: Recipe, size: int, rows: int) -> int:
 
 
 def _script(name: str, options: dict[str, str]) -> Script:
-    own_files = (name, "statements.lua") if name.endswith(".lua") else ()
+    own_files = (name, *_REQUIRES.get(name, ["statements.lua"])) if name.endswith(".lua") else ()
     return Script(name, options, {file: _lua_text(file) for file in own_files})
 
 

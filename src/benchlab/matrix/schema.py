@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from benchlab.catalog.workloads import DEFAULT_WAREHOUSES
 from benchlab.core import units
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
@@ -49,6 +50,7 @@ class Dataset(Section):
         "uniform"
     )
     loaded_by: Name | None = None
+    warehouses: Annotated[Count, Field(ge=1, le=10_000)] = DEFAULT_WAREHOUSES
 
 
 class Client(Section):

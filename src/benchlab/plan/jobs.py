@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from benchlab.catalog import workloads as built_in
 from benchlab.catalog.servers import Server
+from benchlab.catalog.workload_table import TPCC
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
 from benchlab.host import job
@@ -216,7 +217,7 @@ class Jobs:
         name, warmup = axes.workload, matrix.warmup
         workload = workloads.workload(matrix, name)
         # Warming up with delete or insert would change the table that they are measured on.
-        spoils_table = workload.changes_row_count and name not in matrix.workloads
+        spoils_table = workload.changes_row_count and name not in (*matrix.workloads, TPCC)
         warming = workloads.workload(matrix, "point-query") if spoils_table else workload
 
         def run(what: Workload, phase: str, seconds: int, events: int) -> Run:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
+from benchlab.catalog.workload_table import TPCC
 from benchlab.core.names import digest
 from benchlab.core.option_names import variable_name
 from benchlab.core.options import Options
@@ -73,7 +74,8 @@ def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
             {n: value for n, value in variant.options.items() if n not in variant.from_my_cnf}
         ),
         **(_of_my_cnf(variant.my_cnf) if variant.my_cnf else {}),
-        "dataset": _stated(matrix.dataset, "tables", "rows", "distribution"),
+        # Only tpcc's cells depend on the warehouses, so a study can gain tpcc at any size.
+        "dataset": _stated(matrix.dataset, "tables", "rows", "distribution") | {"warehouses": None},
         "client": _stated(matrix.client, "connection", "prepared_statements"),
         "warmup": matrix.warmup,
         "duration": matrix.seconds,
@@ -87,7 +89,7 @@ def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
 def of_workload(matrix: Matrix, name: str) -> Meaning:
     own = matrix.workloads.get(name)
     if not own:
-        return {}
+        return _flat("dataset.warehouses", matrix.dataset.warehouses) if name == TPCC else {}
     names = short_names(own.files)
     files = {names[path]: f"text {digest(text)}" for path, text in own.files.items()}
     include = [names.get(path, path) for path in own.include]

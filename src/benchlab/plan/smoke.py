@@ -34,7 +34,11 @@ def shrink_matrix(matrix: Matrix) -> Matrix:
         update={
             "smoke": True,
             "dataset": dataset.model_copy(
-                update={"tables": min(dataset.tables, 2), "rows": min(dataset.rows, _MOST_ROWS)}
+                update={
+                    "tables": min(dataset.tables, 2),
+                    "rows": min(dataset.rows, _MOST_ROWS),
+                    "warehouses": 1,
+                }
             ),
             "client": client.model_copy(
                 update={

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from benchlab.catalog.workload_table import TPCC
 from benchlab.core import units
 from benchlab.core.option_names import OFF, is_negated
 from benchlab.core.options import by_variable
@@ -10,6 +11,7 @@ from benchlab.plan import aging, foresight, own_sql, same_server, sizing, worklo
 from benchlab.plan.variants import Plan, Variant
 
 _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS = 100
+_TERMINALS_PER_WAREHOUSE = 10
 
 
 def warnings(plan: Plan) -> list[str]:
@@ -24,6 +26,7 @@ def warnings(plan: Plan) -> list[str]:
         *_software(plan),
         *_workloads(plan),
         *own_sql.warnings(plan),
+        *_tpcc(plan),
         *_design(plan),
     )
     return list(dict.fromkeys(found))
@@ -89,6 +92,16 @@ def _workloads(plan: Plan) -> Iterator[str]:
     crowded = fewest * matrix.dataset.tables < threads * _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS
     if crowded and {"read-write", "write-only"} & {name.partition("_")[0] for name in plan.workloads}:
         yield f"{threads} threads writing to so few rows will deadlock and retry often"
+
+
+def _tpcc(plan: Plan) -> Iterator[str]:
+    threads = [each.threads for v in plan.variants for each in v.clients if each.workload == TPCC]
+    most, warehouses = max(threads, default=0), plan.matrix.dataset.warehouses
+    if most > warehouses * _TERMINALS_PER_WAREHOUSE and TPCC not in plan.matrix.workloads:
+        yield (
+            f"{most} threads of tpcc will mostly wait for each other's row locks, because dataset.warehouses "
+            f"is {warehouses}; use at least {-(-most // _TERMINALS_PER_WAREHOUSE)}"
+        )
 
 
 def _design(plan: Plan) -> Iterator[str]:

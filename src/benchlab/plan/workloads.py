@@ -27,7 +27,7 @@ def _own_script(own: OwnWorkload) -> Script:
 def workload(matrix: Matrix, name: str) -> Workload:
     own, tables = matrix.workloads.get(name), matrix.dataset.tables
     if not own:
-        return built_in.workload(name, tables, matrix.dataset.rows)
+        return built_in.workload(name, tables, matrix.dataset.rows, matrix.dataset.warehouses)
     return Workload(
         name=name,
         script=_own_script(own),
@@ -91,5 +91,6 @@ def schemas(plan: Plan, engine: str, rows: str | None = None) -> list[Schema]:
         elif own and own.prepare:
             found[schema] = Schema(schema, _own_script(own), rows={}, load_threads=1, size_bytes=0)
         elif schema not in found:
-            found[schema] = built_in.schema(schema, matrix.dataset.tables, matrix.dataset.rows, engine)
+            size = matrix.dataset
+            found[schema] = built_in.schema(schema, size.tables, size.rows, engine, size.warehouses)
     return [found[name] for name in sorted(found)]

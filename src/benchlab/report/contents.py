@@ -1,5 +1,6 @@
 """The sections of `compare` and of `report`, in order. Those of `failures` come before them."""
 
+from benchlab.catalog.workload_table import TPCC
 from benchlab.core.units import rough_time
 from benchlab.report import comparison_tables as ratios
 from benchlab.report import limits, my_cnf_files, statement_tables
@@ -49,8 +50,13 @@ def scope(outcome: Outcome, names: Names) -> str:
         each = f"{matrix.events:,} events" if matrix.events else rough_time(matrix.seconds)
         data = matrix.dataset
         rows = "" if "rows" in matrix.axes else f" of {data.rows:,} rows"
+        used = names.values.get("workload", [])
+        has_tpcc = TPCC in used and TPCC not in matrix.workloads
         parts += [
-            f"{counted(data.tables, 'table')}{rows}, {data.distribution}",
+            ""
+            if has_tpcc and len(used) == 1
+            else f"{counted(data.tables, 'table')}{rows}, {data.distribution}",
+            counted(data.warehouses, "warehouse") if has_tpcc else "",
             f"{each} per measurement",
         ]
     ok = sum(len(cell.ok) for cell in outcome.cells)

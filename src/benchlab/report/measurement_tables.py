@@ -14,6 +14,7 @@ from benchlab.stats.compare import Outcome
 THROUGHPUT = {
     "tps": "tps",
     "qps": "qps",
+    "new_orders_per_minute": "new orders/min",
     "latency_avg_ms": "avg ms",
     "latency_p50_ms": "p50 ms",
     "latency_p95_ms": "p95 ms",
@@ -92,6 +93,10 @@ def throughput(outcome: Outcome, names: Names) -> Section:
     )
     if any(cell.values("buffer_pool_miss_rate") for cell in outcome.cells):
         note += " Pool misses are the share of page requests that the buffer pool had to read from storage."
+    if any(cell.values("new_orders_per_minute") for cell in outcome.cells):
+        note += (
+            " New orders are those that tpcc committed, with no think time; they are no audited TPC-C result."
+        )
     return _table("Throughput and latency", note + unequal_rounds(outcome), THROUGHPUT, outcome.cells, names)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from datetime import UTC, datetime
 from typing import TextIO
 
 from benchlab.matrix.axes import AXES
@@ -33,6 +34,7 @@ _METRICS = (
     "disk_write_bytes_per_query",
     "allocator_cpu_share",
     "buffer_pool_miss_rate",
+    "new_orders_per_minute",
 )
 _NOTES = (
     "allocator_loaded",
@@ -70,6 +72,7 @@ def _row(study: Study, axes: list[str], m: Measurement) -> list[str]:
         _text("; ".join(warning.text for warning in m.warnings)),
         str(m.proven).lower(),
         str(study.smoke).lower(),
+        f"{datetime.fromtimestamp(m.began, UTC):%Y-%m-%dT%H:%M:%SZ}" if m.began else "",
     ]
 
 
@@ -88,6 +91,7 @@ def write_csv(study: Study, file: TextIO) -> None:
             "doubts",
             "proven",
             "smoke",
+            "started_at",
         ]
     )
     writer.writerows(_row(study, axes, m) for m in study.measurements)

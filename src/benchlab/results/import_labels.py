@@ -13,8 +13,11 @@ NOTES = ("distribution", "thp", "server_version")
 _FIELD = re.compile(r"\{([^{}]*)\}|(\*)")
 _MOST_FIELDS = 8
 _SYSBENCH_NAMES = (
-    *("point-select", "update-non-index", "bulk-insert", "select-random-points", "select-random-ranges"),
-    "tpcc",
+    "point-select",
+    "update-non-index",
+    "bulk-insert",
+    "select-random-points",
+    "select-random-ranges",
 )
 _NAMES = "|".join(name.replace("-", "[-_]") for name in (*RECIPES, *_SYSBENCH_NAMES))
 _KNOWN_WORKLOAD = re.compile(rf"(?:oltp_)?(?:{_NAMES})(?:[-_.]range=\d+[km]?)?", re.IGNORECASE)

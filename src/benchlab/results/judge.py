@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
+from benchlab.catalog.workload_table import TPCC
 from benchlab.core.plain_errors import plain
 from benchlab.host.evidence import CellResult, Evidence, StatementResult
 from benchlab.host.job import Cell, Start
@@ -11,7 +12,7 @@ from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.results import accounting, contention, log_warnings, profile, statements, warnings
+from benchlab.results import accounting, contention, log_warnings, profile, statements, tpcc, warnings
 from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage, pool_misses
@@ -97,6 +98,8 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
         metrics |= pool_misses(start.server.engine, result["status_changes"])
+        if cell.schema == TPCC:
+            metrics |= tpcc.Counts.read(folder / "sysbench.log").metrics(run)
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
         found += log_warnings.of_run(run, seconds)
@@ -174,6 +177,8 @@ def _status(
         return Status.INVALID, unlike, None
     if left := result.get("threads_ended_early"):
         return Status.INVALID, f"{left} of sysbench's {run.threads} threads ended before the run did", None
+    if cell.schema == TPCC and (miscounted := tpcc.Counts.read(log).contradiction(run)):
+        return Status.INVALID, miscounted, None
     return Status.OK, "", run
 
 

@@ -61,7 +61,8 @@ def _differences(plan: Plan, measurements: list[Measurement]) -> list[str]:
             old, new = m.meaning, meaning_now(cell_key(axes), m.cell["workload"])
             is_dropped = m.cell["workload"] not in plan.workloads
             for key in meaning.changed_keys(plan.matrix, old, new):
-                if key != meaning.DROPS_UNKNOWN and not (is_dropped and key.startswith("workloads.")):
+                is_of_workload = key.startswith(("workloads.", "dataset.warehouses"))
+                if key != meaning.DROPS_UNKNOWN and not (is_dropped and is_of_workload):
                     differences[f"{key}: was {old.get(key, 'unset')}, now {new.get(key, 'unset')}"] = None
     if measured and not kept:
         return _replaced_axes(plan, measured) or ["none of the variants measured there is in the matrix"]
