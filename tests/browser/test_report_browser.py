@@ -77,6 +77,14 @@ def test_every_chart_is_drawn_and_names_stay_text(show):
     assert page.evaluate("window.ran") is None
 
 
+def test_latency_is_drawn_against_load_with_its_limit(show):
+    matrix = make_matrix(axes={"rate": [100, 200, 400, 0]}, objective={"limits": {"latency_p95_ms": 30}})
+    load = show(with_everything(simulate(matrix))).locator("[data-kind=load]")
+    assert load.locator(".scatterlayer .point").count() == 6
+    assert load.locator(".legendtext").all_text_contents() == ["old", "new", "limit"]
+    assert load.locator(".xtitle").text_content() == "events per second"
+
+
 def test_a_long_table_is_paged_and_filtered(show):
     page = show(simulate(make_matrix(axes={"threads": list(range(1, 121))})))
     table = page.locator(".table", has_text="Throughput (qps) by cell")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from benchlab.cli import compare, export, hosts, import_logs, init, plan, report, run, status
+from benchlab.cli import compare, export, hosts, import_logs, init, plan, recipe, report, run, status
 from benchlab.cli.shared import complain
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.wording import first_mistake
@@ -30,6 +30,7 @@ for command in (
     export.export,
     report.report,
     compare.compare,
+    recipe.recipe,
     hosts.teardown,
 ):
     app.command()(command)

@@ -19,7 +19,7 @@ from benchlab.cli.compare import (
 )
 from benchlab.cli.shared import FolderArgument, err, out
 from benchlab.core.errors import BadInputError
-from benchlab.report import html, markdown
+from benchlab.report import html, markdown, rerun
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.data import study_data
@@ -31,6 +31,7 @@ from benchlab.results.reader import read_study
 from benchlab.stats.compare import Outcome, compare_within
 
 _FILE_WIDTH = 120
+_RERUN = "To measure this again, save it beside any file that it names, and give it to benchlab run."
 
 
 class Format(StrEnum):
@@ -92,7 +93,8 @@ def _render(outcome: Outcome, form: Format) -> str:
         names = Names(outcome)
         sections = [section for chapter in report_chapters(outcome, names).values() for section in chapter]
         paragraphs = [answer(outcome), scope(outcome, names)]
-        return markdown.document(outcome.studies[0].name, paragraphs, sections, failure_sections(outcome))
+        page = markdown.document(outcome.studies[0].name, paragraphs, sections, failure_sections(outcome))
+        return page + markdown.code_section("Matrix", _RERUN, "yaml", rerun.matrix_text(outcome.studies[0]))
     text = StringIO()
     _print(outcome, Console(file=text, width=_FILE_WIDTH, color_system=None))
     return text.getvalue()

@@ -27,6 +27,12 @@ def document(title: str, paragraphs: list[str], sections: list[Section], top: Se
     return "\n\n".join(filter(None, [*blocks, *_blocks(sections)])) + "\n"
 
 
+def code_section(title: str, note: str, language: str, code: str) -> str:
+    """To follow a document. The fence is longer than any run of backticks in the code."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", code))])
+    return f"\n## {escape(title)}\n\n{escape(note)}\n\n{fence}{language}\n{code}{fence}\n" if code else ""
+
+
 def _blocks(sections: Sequence[Section]) -> list[str]:
     return [
         block

@@ -75,6 +75,9 @@ class _Files(Details):
     def statements(self) -> dict[str, StatementResult]:
         return load_or_empty(dict[str, StatementResult], self.folder / "statements.json")
 
+    def start(self) -> Start:
+        return load_start(self.folder.parents[1])
+
     def my_cnf(self) -> str:
         file = self.folder.parents[1] / "my.cnf"
         return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""

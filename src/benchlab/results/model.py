@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from benchlab.host.evidence import StatementResult
+from benchlab.host.job import Start
 from benchlab.host.machine.facts import Cpu
 from benchlab.host.proof.check import Check
 from benchlab.matrix.schema import Matrix
@@ -72,6 +73,10 @@ class Details:
 
     def my_cnf(self) -> str:
         return ""
+
+    def start(self) -> Start | None:
+        """The job that it was measured in."""
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,97 @@
+"""What a measured start had that belongs in production, apart from what the lab added."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from benchlab.catalog.servers import Server
+from benchlab.core.option_names import CUMULATIVE, variable_name
+from benchlab.core.options import Options
+from benchlab.host.job import Start
+from benchlab.host.runner.mutex_waits import SERVER_OPTIONS as MUTEX_OPTIONS
+from benchlab.matrix.axes import POOL_OPTIONS
+
+_CHOSEN = re.compile(r"(?:mysqld|my_cnf(?:\[.*\])?)\.(.+)")
+_PLACES = re.compile(
+    r"(base|data|tmp|plugin_|lc_messages_)dir|socket|pid_file|secure_file_priv|networking|bind_address|port"
+    r"|server_id|ssl_(ca|cert|key)"
+)
+# The axes set these even when they are off, which is every server's default.
+_AXES_AT_REST = {"large_pages": "OFF", "thread_handling": "one-thread-per-connection"}
+_TURNED_OFF = {
+    "log_bin": "the binary log",
+    "ssl": "TLS",
+    "tls_version": "TLS",
+    "mysqlx": "the X plugin",
+    "name_resolve": "the resolving of host names",
+    "innodb_buffer_pool_load_at_startup": "the saving and reloading of the buffer pool",
+    "innodb_buffer_pool_dump_at_shutdown": "the saving and reloading of the buffer pool",
+}
+_OWN_LIBRARIES = PurePosixPath("/usr/local/lib")
+
+
+@dataclass(frozen=True)
+class Deployment:
+    options: Options
+    turned_off: list[str]  # by the lab, for the measurement
+    set_by_the_lab: Options  # for the measurement, and not among `options`
+    library: str | None  # the allocator's, where production is to have it
+    copy_from: str | None  # where the lab's host has that library, if elsewhere
+    environment: dict[str, str]
+    cpus: list[int] | None
+    huge_pages: int
+
+
+def _from_axes(start: Start, flavor: str) -> set[str]:
+    labels = {**start.implied, **start.axes}
+    server = Server(flavor, {**start.server.build, "options": [], "plugins": [], "rejections": {}})
+    names = {POOL_OPTIONS[start.server.engine], "innodb_buffer_pool_instances", "large_pages"}
+    if labels["thread_pool_size"] != "off":
+        names |= {*server.options("thread pool"), "thread_pool_size"}
+    return names | {*server.options(start.server.engine)}
+
+
+def deployment(start: Start, flavor: str) -> Deployment:
+    """Only what the user or an axis asked for is kept, so nothing that the lab adds can slip through."""
+    server = start.server
+    stated = {
+        variable_name(match[1]): value
+        for key, value in start.meaning.items()
+        if (match := _CHOSEN.fullmatch(key))
+    }
+    wanted = {*stated, *_from_axes(start, flavor)}
+    options: Options = {}
+    labs: Options = {}
+    for name, value in server.options.items():
+        variable = variable_name(name)
+        if variable not in stated and (
+            _PLACES.fullmatch(variable) or _AXES_AT_REST.get(variable, 0) == value
+        ):
+            continue
+        if variable not in wanted:
+            labs[name] = value
+            continue
+        instrument = (
+            MUTEX_OPTIONS.get(variable) if start.mutex_waits and CUMULATIVE.fullmatch(variable) else None
+        )
+        if instrument and isinstance(value, list) and instrument not in stated[variable]:
+            labs[name], value = instrument, [each for each in value if each != instrument]
+        options[name] = value
+
+    path, root = server.allocator["path"], PurePosixPath(server.my_cnf).parents[1]
+    # LD_PRELOAD splits at spaces and colons, and expands $.
+    is_moved = path and (PurePosixPath(path).is_relative_to(root) or set(path) & set(" :$"))
+    library = str(_OWN_LIBRARIES / re.sub(r"[ :$]", "_", PurePosixPath(str(path)).name)) if is_moved else path
+    return Deployment(
+        options=options,
+        turned_off=list(dict.fromkeys(filter(None, (_TURNED_OFF.get(variable_name(name)) for name in labs)))),
+        set_by_the_lab={
+            name: value for name, value in labs.items() if variable_name(name) not in _TURNED_OFF
+        },
+        library=library,
+        copy_from=path if is_moved else None,
+        environment=server.allocator["env"],
+        # With `cpus: all`, the server is pinned only to keep it off sysbench's CPUs.
+        cpus=None if {**start.implied, **start.axes}["cpus"] == "all" else server.cpus,
+        huge_pages=start.huge_pages,
+    )

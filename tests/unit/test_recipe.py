@@ -1,0 +1,183 @@
+"""What a recipe keeps of a measured start, and the matrix that a report carries."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import yaml
+from ansible.parsing.dataloader import DataLoader
+from markdown_it import MarkdownIt
+
+from benchlab.cli.recipe import _write
+from benchlab.core.errors import BadInputError
+from benchlab.matrix.objective import Objective
+from benchlab.plan.deployment import deployment
+from benchlab.plan.jobs import Jobs
+from benchlab.plan.load import load_plan
+from benchlab.report import markdown, rerun
+from benchlab.report.recipe import recipe
+from benchlab.report.recipe_evidence import NoClearBestError, choose
+from benchlab.results.model import Details
+from tests.support.golden import MATRICES
+from tests.support.lab import MARIADB, MYSQL, benchlab
+from tests.support.plans import first_job, host_for, plan_for
+from tests.support.studies import changed, simulate
+
+FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1"
+
+
+class Stored(Details):
+    def __init__(self, start):
+        self.start = lambda: start
+
+
+def measured(gain=1.2, **keys):
+    """jemalloc against glibc, with the jobs that a host would have stored."""
+    plan = plan_for(
+        **{"rounds": 5, **keys, "axes": {"allocator": ["glibc", "jemalloc"], **keys.get("axes", {})}}
+    )
+    jobs = Jobs(plan, host_for(plan), "lease")
+    starts = {frozenset(cell.items()): jobs.start(v, 1) for v in plan.variants for cell in v.cells}
+    study = simulate(plan.matrix, lambda cell: gain if cell["allocator"] == "jemalloc" else 1)
+
+    def stored(m):
+        start = starts[frozenset(m.cell.items())]
+        return replace(m, details=Stored(start), implied=start.implied, notes={"server_version": "8.4.2"})
+
+    return changed(study, bool, stored)
+
+
+def files_for(study, **wanted):
+    return recipe(study, choose(study, wanted, Objective(), 0.03)).files
+
+
+def settings(text):
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def test_only_what_was_asked_for_is_deployed():
+    asked = {"sync_binlog": "0", "max_connections": "900", "performance_schema_instrument": "memory/%=ON"}
+    client = {"connection": "tcp", "tls": True, "cpus": 1}
+    job = first_job(plan_for(mysqld=asked, axes={"buffer_pool": "1G"}, client=client, mutex_waits=True))
+    wanted = deployment(job, "mysql")
+    assert wanted.options == {
+        **asked,
+        "performance_schema_instrument": ["memory/%=ON"],
+        "innodb_buffer_pool_size": "1G",
+    }
+    assert job.server.cpus
+    assert wanted.cpus is None
+    assert "the binary log" in wanted.turned_off
+    assert "TLS" not in wanted.turned_off
+    assert {"back_log", "performance_schema"} <= wanted.set_by_the_lab.keys()
+    assert not any("/lab" in str(value) for value in wanted.set_by_the_lab.values())
+
+
+def test_a_binary_log_that_was_asked_for_is_deployed():
+    wanted = deployment(first_job(plan_for(mysqld={"log_bin": "binlog"})), "mysql")
+    assert wanted.options == {"log_bin": "binlog"}
+    assert "the binary log" not in wanted.turned_off
+
+
+def test_an_engine_and_a_thread_pool_keep_what_turns_them_on():
+    plan = plan_for(builds={"m": MARIADB}, axes={"engine": "rocksdb", "thread_pool_size": 4})
+    job = first_job(plan, version="10.11.6", options=["thread_pool_size"], plugins=["ha_rocksdb.so"])
+    needed = {
+        "plugin_load_add": "ha_rocksdb.so",
+        "thread_handling": "pool-of-threads",
+        "thread_pool_size": "4",
+    }
+    assert needed.items() <= deployment(job, "mariadb").options.items()
+
+
+def test_a_library_under_the_labs_root_is_to_be_copied():
+    job = first_job(plan_for(axes={"allocator": "jemalloc"}))
+    allocator = {**job.server.allocator, "path": "/lab/allocators/j/libjemalloc.so.2"}
+    wanted = deployment(replace(job, server=replace(job.server, allocator=allocator)), "mysql")
+    assert (wanted.library, wanted.copy_from) == ("/usr/local/lib/libjemalloc.so.2", allocator["path"])
+
+
+def test_the_best_variant_is_written_with_its_evidence():
+    allocators = {"jemalloc": {"library": "jemalloc", "env": {"MALLOC_CONF": 'a:5%,b:"c d"'}}}
+    study = measured(allocators=allocators, axes={"large_pages": True, "cpus": "1-2", "buffer_pool": "1G"})
+    files = files_for(study)
+    assert settings(files["my.cnf"]) == [
+        *("[mysqld]", "innodb_buffer_pool_size = 1G", "large_pages = ON"),
+        *("[mysqld_safe]", "malloc-lib = /lib/jemalloc.so"),
+    ]
+    assert "throughput against allocator=glibc (95% interval" in files["my.cnf"]
+    assert settings(files["override.conf"]) == [
+        *("[Unit]", "AssertPathExists=/lib/jemalloc.so", "[Service]"),
+        *(r'Environment="MALLOC_CONF=a:5%%,b:\"c d\""', 'Environment="LD_PRELOAD=/lib/jemalloc.so"'),
+        *("CPUAffinity=", "CPUAffinity=1 2", "LimitMEMLOCK=infinity"),
+    ]
+    pages = study.measurements[0].details.start().huge_pages
+    assert pages > 512
+    assert settings(files["sysctl.conf"]) == [f"vm.nr_hugepages = {pages}"]
+    assert not any("/lab/" in text for text in files.values())
+
+
+def test_without_a_clear_best_it_asks_and_a_named_variant_says_what_it_is():
+    with pytest.raises(NoClearBestError, match="--variant allocator=glibc; or --variant allocator=jemalloc"):
+        files_for(measured(gain=1))
+    files = files_for(measured(), allocator="glibc")
+    assert "The best one is allocator=jemalloc" in files["my.cnf"]
+    assert settings(files["override.conf"]) == ["[Service]"]
+    assert "sysctl.conf" not in files
+    with pytest.raises(BadInputError, match="smoke"):
+        files_for(measured(smoke=True), allocator="glibc")
+
+
+def test_variables_pin_the_version_and_keep_text_as_text():
+    text = "SET @a = '{{ 1 + 1 }} # b'"
+    study = measured(
+        builds={"m": {**MYSQL, "version": "8.4"}}, mysqld={"init_connect": text, "autocommit": "ON"}
+    )
+    written = files_for(replace(study, name="a\nb: c"))["vars.yml"]
+    variables = DataLoader().load(written)
+    assert "b" not in variables
+    assert variables["mysql_build_builds"] == {"m": MYSQL}
+    assert variables["mysql_server_options"] == {"init_connect": text, "autocommit": "ON"}
+    assert "init_connect: !unsafe" in written
+
+
+def test_a_recipe_replaces_only_an_earlier_one(tmp_path):
+    _write(tmp_path, files_for(measured(axes={"large_pages": True})))
+    files = files_for(measured())
+    _write(tmp_path, files)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == files
+    (tmp_path / "my.cnf").write_text("[mysqld]\n")
+    with pytest.raises(BadInputError, match="not from an earlier recipe"):
+        _write(tmp_path, files)
+    assert (tmp_path / "my.cnf").read_text() == "[mysqld]\n"
+
+
+def test_the_command_on_results_of_the_first_release(tmp_path):
+    undecided = benchlab("recipe", FORMAT_1, "-o", tmp_path / "out")
+    assert (undecided.returncode, list(tmp_path.iterdir())) == (3, [])
+    done = benchlab("recipe", FORMAT_1, "-o", tmp_path / "out", "--variant", "allocator=jemalloc")
+    assert "the binary log" in done.stderr
+    assert yaml.safe_load((tmp_path / "out/vars.yml").read_text())["mysql_server_allocator"] == "jemalloc"
+
+
+def carried(study, tmp_path):
+    page = markdown.code_section("Matrix", "", "yaml", rerun.matrix_text(study))
+    [code] = [token.content for token in MarkdownIt().parse(page) if token.type == "fence"]
+    (tmp_path / "again.yml").write_text(code)
+    return load_plan(str(tmp_path / "again.yml")).matrix
+
+
+@pytest.mark.parametrize("name", MATRICES)
+def test_the_matrix_in_a_report_reads_back_the_same(name, tmp_path):
+    matrix = load_plan(name, [f"name={name}"]).matrix
+    assert carried(replace(measured(), matrix=matrix, measurements=[]), tmp_path) == matrix
+
+
+def test_the_matrix_in_a_report_has_its_scripts_and_resolved_versions(tmp_path):
+    keys = {
+        "workloads": {"own": {"script": "a.lua", "files": {"a.lua": "x = [[\n```\n]]\n"}}},
+        "mysqld": {"a": "64k", "b": "off", "skip_c": None},
+        "objective": {"limits": {"rss_peak_bytes": "1G"}},
+    }
+    study = measured(builds={"m": {**MYSQL, "version": "8.4"}}, **keys)
+    assert carried(study, tmp_path) == measured(**keys).matrix
