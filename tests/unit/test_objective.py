@@ -156,7 +156,7 @@ def test_a_limit_rules_out_the_fastest():
     limits = {"rss_peak_bytes": "400M"}
     made = study(("a", "b", "c"), {"b": 1.1, "c": 1.3}, {"c": 500}, objective={"limits": limits})
     said = answer(compare_within(made))
-    assert said.startswith("c is ruled out: peak RSS was over the limit of 400 MiB")
+    assert said.startswith("c is ruled out by read-only, 8 threads: peak RSS was over the limit of 400 MiB")
     assert "b is faster than a" in said
     assert "c is faster" not in said
     assert best_variant(made).variant["build"] == "b"
@@ -319,6 +319,16 @@ def test_why_no_variant_is_best(keys, reason):
     assert reason in found.reason
 
 
+def test_a_higher_rate_outweighs_worse_latency_only_for_a_throughput():
+    made = changed(
+        study(speed={"new": 1.3}, axes={"rate": [1000, 6000]}),
+        lambda m: m.cell["build"] == "new",
+        lambda m: replace(m, metrics=m.metrics | {"latency_p95_ms": 2 * m.metrics["latency_p95_ms"]}),
+    )
+    assert "build=old has the better p95 latency" in best_variant(made).reason
+    assert best_variant(made, read_objective("tps", [])).variant["build"] == "new"
+
+
 def test_the_best_has_its_evidence_and_never_crashed():
     made = study(speed={"new": 1.25})
     [line] = best_variant(made).evidence
@@ -326,6 +336,8 @@ def test_the_best_has_its_evidence_and_never_crashed():
     assert "throughput against build=old (95% interval +24." in line
     crashed = changed(made, lambda m: m is made.measurements[-1], ended("crashed", "signal 11"))
     assert best_variant(crashed).variant["build"] == "old"
+    unlucky = changed(made, lambda m: m is made.measurements[-1], ended("failed", "the host was lost"))
+    assert "--retry-failed" in best_variant(unlucky).reason
     assert best_variant(changed(made, lambda m: m.round == 6, lambda m: None)) == NoBest(
         "the study is unfinished"
     )

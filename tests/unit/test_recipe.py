@@ -90,6 +90,21 @@ def test_an_engine_and_a_thread_pool_keep_what_turns_them_on():
     assert needed.items() <= deployment(job, "mariadb").options.items()
 
 
+def test_a_my_cnf_is_deployed_as_it_was_measured_and_stays_out_of_the_report(tmp_path):
+    (tmp_path / "prod.cnf").write_text(
+        "[mysqld]\ndatadir=/srv/db\nmax-connections=777\nlog_bin=/srv/log/bin\nsync_binlog=5\n"
+        "[mysqld-8.4]\ninnodb_io_capacity=900\n[mysqld-5.7]\nback_log=9\n"
+    )
+    study = measured(my_cnf=str(tmp_path / "prod.cnf"), mysqld={"sync_binlog": "0"})
+    written = files_for(study)["my.cnf"]
+    assert set(settings(written)[1:-2]) == {
+        *("max_connections = 777", "log_bin = binlog", "sync_binlog = 0", "innodb_io_capacity = 900")
+    }
+    assert "keep your own log_bin" in written.replace("\n# ", " ")
+    assert "max_connections" not in rerun.matrix_text(study)
+    assert carried(study, tmp_path) == study.matrix
+
+
 def test_a_library_under_the_labs_root_is_to_be_copied():
     job = first_job(plan_for(axes={"allocator": "jemalloc"}))
     allocator = {**job.server.allocator, "path": "/lab/allocators/j/libjemalloc.so.2"}

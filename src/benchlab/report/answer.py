@@ -79,10 +79,15 @@ def _where(outcome: Outcome, judged: Judged, sentence: str) -> str:
     """Says which cells a sentence is about, unless it is about all."""
     overloaded = [row.pairs[0].overloaded for row in judged.cells]
     if any(overloaded) and not all(overloaded):
-        return f"Where both sides kept up: {sentence}"
-    if len(outcome.judged) == 1:
+        where = "Where both sides kept up"
+    elif len(outcome.judged) > 1:
+        where = "At full speed" if judged.metric.is_throughput else "At fixed rates"
+    else:
         return sentence
-    return f"At {'full speed' if judged.metric.is_throughput else 'fixed rates'}: {sentence}"
+    # A variant's name keeps its case.
+    is_own_word = sentence.startswith(("Against ", "No variant ", f"{capital(judged.metric.title)} with "))
+    first = sentence[0].lower() if is_own_word and sentence[1].islower() else sentence[0]
+    return f"{where}, {first}{sentence[1:]}"
 
 
 def _also_settled(judged: Judged, rows: list[Comparison], names: Names, is_one_setting: bool) -> list[str]:

@@ -1,9 +1,11 @@
 """What the limits and the fixed rates say of each variant, as tables and as sentences."""
 
 from benchlab.catalog.metrics import BY_NAME
+from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan.which import listed
 from benchlab.report.sections import Row, Section
 from benchlab.report.wording import Names, counted, describe, some
+from benchlab.stats.cells import Labels
 from benchlab.stats.compare import Outcome
 from benchlab.stats.limits import Breach, Limits, Standing, Sweep
 
@@ -17,6 +19,13 @@ def spell_limits(limits: Limits) -> str:
             for metric, limit in ((BY_NAME[name], limit) for name, limit in limits.items())
         ]
     )
+
+
+def _variant(labels: Labels, names: Names) -> str:
+    """Also where the baseline is a rate or a thread count, which names no server."""
+    if names.compared and {*names.compared} <= {*CLIENT_AXES}:
+        return names.setting(labels) or "the server"
+    return names.variant(labels)
 
 
 def _at(breach: Breach) -> str:
@@ -62,14 +71,14 @@ def sentences(outcome: Outcome, names: Names) -> list[str]:
     measured = [each for each in outcome.standings if any(cell.measurements for cell in each.cells)]
     faults = [each.fault for each in measured if each.fault and each.fault.cell.measurements]
     found = [
-        f"{names.variant(fault.cell.labels)} is ruled out: {fault.text} "
-        f"({describe(fault.cell.labels, names.client)})."
+        f"{_variant(fault.cell.labels, names)} is ruled out by {describe(fault.cell.labels, CLIENT_AXES)}: "
+        f"{fault.text}."
         for fault in faults[:2]
     ]
     if faults[2:]:
-        found.append(f"Also ruled out: {some([names.variant(fault.cell.labels) for fault in faults[2:]])}.")
+        found.append(f"Also ruled out: {some([_variant(fault.cell.labels, names) for fault in faults[2:]])}.")
     limits = outcome.objective.limits
-    if limits and measured and not any(each.fault or s.breaches for each in measured for s in each.sweeps):
+    if limits and measured and not any(s.breaches for each in outcome.standings for s in each.sweeps):
         found.append(f"Every variant kept {spell_limits(limits)}.")
     sweeps = [s for each in measured for s in each.sweeps if sum(bool(cell.rate) for cell in s.cells) > 1]
     within = " within the limits" if limits else ""
@@ -82,7 +91,7 @@ def sentences(outcome: Outcome, names: Names) -> list[str]:
         held = [
             (f"{sweep.highest_rate:,} events/s" if sweep.highest_rate else "none")
             + " for "
-            + ", ".join(filter(None, (names.variant(sweep.labels), describe(sweep.labels, varying))))
+            + ", ".join(filter(None, (_variant(sweep.labels, names), describe(sweep.labels, varying))))
             for sweep in sweeps
         ]
         found.append(f"The highest rate held{within} is {listed(held, _MOST_NAMED, '; ', '; and ')}.")

@@ -11,6 +11,7 @@ from benchlab.report.failures import failure_sections
 from benchlab.report.sections import Row, Section, Tone
 from benchlab.report.text import print_paragraph, print_sections
 from benchlab.report.wording import Names, change, figure, interval, tone, verdict
+from benchlab.results import fixed_rate
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
 from benchlab.stats.objective import metric_for
@@ -59,7 +60,8 @@ def _cells(outcome: Outcome, names: Names, metric: Metric) -> Section:
             if not math.isclose(before, old.typical(metric.name) or 0):
                 shared = [f"{names.side(old.labels)} (shared rounds)", figure(metric.name, before)]
                 rows.append(Row([*shared, "", "", "baseline", "", ""], names.group(cell.labels)))
-        cells = [names.side(cell.labels), value, *against, *rest]
+        behind = " (rate not held)" if any(map(fixed_rate.missed, cell.measurements)) else ""
+        cells = [names.side(cell.labels) + behind, value, *against, *rest]
         rows.append(Row(cells, names.group(cell.labels), ["", "", "", "", shade, "", ""]))
     first, *others = (measurement_tables.THROUGHPUT.get(each.name, each.title) for each in (metric, *beside))
     columns = ["variant", first, "change", "interval", "verdict", *others]

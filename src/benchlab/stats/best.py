@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from benchlab.catalog.metrics import BY_NAME
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.matrix.objective import Objective
 from benchlab.plan.which import Which, listed
 from benchlab.results import fixed_rate
-from benchlab.results.model import Study
+from benchlab.results.model import Status, Study
 from benchlab.stats.cells import Cell, Key, Labels, key_of, spell
 from benchlab.stats.compare import DEFAULT_THRESHOLD, Outcome, compare_within
 from benchlab.stats.limits import Standing, standings
@@ -81,6 +83,10 @@ def _why_no_ranking(outcome: Outcome, cells: list[Cell]) -> str:
         return "the study is unfinished"
     if study.problems:
         return "some of the study's files are damaged"
+    # Such a failure, unlike a crash, may be no fault of the variant's.
+    for m in (m for cell in cells if cell.ok for m in cell.failures if not fixed_rate.overflowed(m)):
+        if m.status in (Status.FAILED, Status.INVALID):
+            return f"a cell's status is {m.status} in only some rounds; --retry-failed takes them again"
     return next((warning.headline for warning in outcome.ranked_warnings if warning.headline), "")
 
 
@@ -117,20 +123,18 @@ class _Contest:
         if not eligible:
             return NoBest(listed(out, 3, "; ", "; ") if out else "every variant was skipped")
         leader = self._leader(eligible)
-        evidence, close = [], []
-        for rival in (each for each in eligible if each is not leader):
+        rivals, held_less = [each for each in eligible if each is not leader], {}
+        for rival in rivals:
             if lost := self._passes_alone(rival, leader, clearly=False):
                 return NoBest(f"{self._name(rival)} passes at {lost}, and {self._name(leader)} does not")
             if won := self._passes_alone(leader, rival, clearly=True):
-                evidence.append(
-                    f"{self._name(rival)} did not pass at {won} in any round, and this one always did"
+                held_less[key_of(rival.variant)] = (
+                    f"it passed in every round at {won}, and {self._name(rival)} in none"
                 )
-            else:
-                close.append(rival)
-        measured = self._against(leader, close)
+        measured = self._against(leader, rivals, held_less.keys())
         if isinstance(measured, NoBest):
             return measured
-        return Best(server_of(leader.cells[0]), leader.cells, [*measured, *evidence, *out])
+        return Best(server_of(leader.cells[0]), leader.cells, [*held_less.values(), *measured, *out])
 
     def _leader(self, eligible: list[Standing]) -> Standing:
         """The only one that can be best: it fails in the fewest cells, and has the best mean in the rest."""
@@ -160,13 +164,18 @@ class _Contest:
                     return spell(dict(sorted(_load(own), reverse=True)))
         return ""
 
-    def _against(self, leader: Standing, rivals: list[Standing]) -> list[str] | NoBest:
+    def _against(
+        self, leader: Standing, rivals: list[Standing], held_less: Collection[Key]
+    ) -> list[str] | NoBest:
         """The leader stands as the baseline of one table, so the intervals allow for the number of rivals."""
         own, threshold = _passing(leader), self._outcome.threshold
         looks = Looks.of(self._outcome.studies[0].matrix)
         pairs = [
             Pair(cell, own[load]) for rival in rivals for load, cell in _passing(rival).items() if load in own
         ]
+        if self._metric and BY_NAME[self._metric].is_throughput:
+            # The higher rate answers that question, and latency only stands in where there is none.
+            pairs = [p for p in pairs if not (p.fixed_rate and key_of(p.new.variant) in held_less)]
         by_rival: dict[Key, list[Comparison]] = defaultdict(list)
         for metric, group in by_metric(pairs, self._metric).items():
             rows = cell_table(group, metric, threshold, looks)
@@ -179,7 +188,7 @@ class _Contest:
             for row in overall:
                 by_rival[key_of(row.pairs[0].new.variant)].append(row)
         evidence = []
-        for standing in rivals:
+        for standing in (each for each in rivals if key_of(each.variant) not in held_less):
             rows, names = (
                 by_rival[key_of(standing.variant)],
                 f"{self._name(leader)} and {self._name(standing)}",
