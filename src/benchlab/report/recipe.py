@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from benchlab.core.errors import LabError
+from benchlab.core.option_names import PLUGIN_LISTS, is_negated, variable_name
 from benchlab.core.options import by_variable, lines
 from benchlab.host.job import Start
 from benchlab.matrix.schema import Matrix
@@ -66,7 +67,7 @@ def recipe(study: Study, choice: Choice) -> Recipe:
     if m.labels["build"] not in matrix.builds or m.labels["allocator"] not in matrix.allocator_names:
         raise LabError(f"the study's matrix no longer defines the software of {choice.title}; put it back")
     wanted = deployment(start, matrix.builds[m.labels["build"]].flavor)
-    differences = _differences(wanted)
+    differences, rewritten = _differences(wanted), _rewritten(start, wanted)
     facts = study.facts.get(m.host, {})
     host = ", ".join(
         form.format(facts.get(key)) for key, form in _HOST_FACTS.items() if facts.get(key) is not None
@@ -75,7 +76,7 @@ def recipe(study: Study, choice: Choice) -> Recipe:
         f"This is the variant {choice.title} of the study {study.name}.",
         f"It ran as version {m.notes['server_version']} with {_allocator(start)}, on {m.host} ({host}).",
     )
-    evidence = head + "#\n" + _comment(*choice.evidence) + "#\n" + _comment(*differences)
+    evidence = head + "#\n" + _comment(*choice.evidence) + "#\n" + _comment(*differences, *rewritten)
     files = {
         "my.cnf": evidence + _my_cnf(start, wanted),
         "override.conf": head + _drop_in(start, wanted),
@@ -83,7 +84,21 @@ def recipe(study: Study, choice: Choice) -> Recipe:
         "vars.yml": evidence + _variables(matrix, m, wanted),
     }
     copy = f"Copy {wanted.copy_from} from {m.host} to {wanted.library} on the server, for override.conf."
-    return Recipe(files, [*choice.warnings, *differences[:1], *([copy] if wanted.copy_from else [])])
+    turned_off = differences[:1] if wanted.turned_off else []
+    return Recipe(files, [*choice.warnings, *turned_off, *rewritten, *([copy] if wanted.copy_from else [])])
+
+
+def _rewritten(start: Start, wanted: Deployment) -> list[str]:
+    """Read after the user's own file, these would rename its binary log or unload a plugin."""
+    names = [
+        name
+        for name in wanted.options
+        if variable_name(name) in ("log_bin", *PLUGIN_LISTS)
+        and not is_negated(name)
+        and f"my_cnf.{name}" in start.meaning
+    ]
+    advice = "The lab may have rewritten {0} of your my.cnf. Where you have that file, keep your own {0}."
+    return [advice.format(name) for name in names]
 
 
 def _allocator(start: Start) -> str:
@@ -117,8 +132,6 @@ def _my_cnf(start: Start, wanted: Deployment) -> str:
         notes.append(
             "What the lab set aside of your my.cnf is not here either; the report lists those lines."
         )
-    if "my_cnf.log_bin" in start.meaning:
-        notes.append("The lab gave the binary log its name. On a server that has one, keep your own log_bin.")
     if dropped := start.meaning.get("my_cnf_dropped"):
         notes.append(f"This version does not know {dropped}, so remove each from your own file.")
     if start.server.engine == "rocksdb":
