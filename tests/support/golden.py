@@ -1,7 +1,7 @@
 """What each shipped matrix sends to a host. `python -m tests.support.golden` writes tests/golden anew."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import jinja2
@@ -37,6 +37,16 @@ def _my_cnf(job):
     return template.render(mysql_server_config=for_roles(job))
 
 
+def _pinned(value):
+    """As `asdict`, without the fields at their default, so that an unused feature moves nothing."""
+    if is_dataclass(value):
+        used = (field.name for field in fields(value) if getattr(value, field.name) != field.default)
+        return {name: _pinned(getattr(value, name)) for name in used}
+    if isinstance(value, dict):
+        return {key: _pinned(each) for key, each in value.items()}
+    return [_pinned(each) for each in value] if isinstance(value, list) else value
+
+
 def _text(content):
     return json.dumps(content, indent=1) + "\n"
 
@@ -47,14 +57,14 @@ def files_of(name):
     jobs, data_sets = Jobs(plan, _host(plan), "lease"), DataSets(plan)
     starts = {variant.folder: replace(jobs.start(variant, 1), id="random") for variant in plan.variants}
     variants = {
-        folder: {"data_set": job.dataset.key, "job": digest(asdict(job)), "my_cnf": digest(_my_cnf(job))}
+        folder: {"data_set": job.dataset.key, "job": digest(_pinned(job)), "my_cnf": digest(_my_cnf(job))}
         for folder, job in starts.items()
     }
     *_, last = starts.values()
     return {
-        "job.json": _text(asdict(last)),
+        "job.json": _text(_pinned(last)),
         "my.cnf": _my_cnf(last),
-        "load.json": _text(asdict(jobs.load(data_sets.all[0]))),
+        "load.json": _text(_pinned(jobs.load(data_sets.all[0]))),
         "variants.json": _text(variants),
     }
 
