@@ -1,5 +1,6 @@
 """tpcc on real servers, judged by what it leaves in the database."""
 
+import contextlib
 import re
 import subprocess
 from collections import Counter
@@ -69,6 +70,20 @@ class Database:
     def row(self, sql):
         self.cursor.execute(sql)
         return self.cursor.fetchone()
+
+    @contextlib.contextmanager
+    def logging(self):
+        """Gives a list, which afterwards has the statements of the benchmark's account."""
+        statements = []
+        self.cursor.execute("TRUNCATE mysql.general_log")
+        self.cursor.execute("SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON")
+        yield statements
+        self.cursor.execute("SET GLOBAL general_log = OFF")
+        self.cursor.execute(
+            "SELECT CONVERT(argument USING latin1) FROM mysql.general_log "
+            "WHERE command_type IN ('Execute', 'Query') AND user_host LIKE 'sbtest%'"
+        )
+        statements += [" ".join(sql.split()) for (sql,) in self.cursor.fetchall()]
 
     def totals(self):
         self.cursor.execute("SHOW GLOBAL STATUS WHERE Variable_name RLIKE '^(Com_|Handler_read)'")
@@ -202,21 +217,54 @@ class TestOnOneServer:
             *row(f"SELECT SUM((ol_i_id + 100000 - 5021 - 1) % 100000 & 1), COUNT(*) {lines}"), 0.75
         )
 
-    def test_a_name_finds_the_middle_customer(self, database):
-        database.cursor.execute("SET GLOBAL log_output = 'TABLE', GLOBAL general_log = ON")
-        process = database.launch(1, 400, "--rand-seed=3")
-        process.wait()
-        database.cursor.execute("SET GLOBAL general_log = OFF")
+    def test_the_reads_ask_for_the_right_rows(self, database):
+        with database.logging() as statements:
+            process = database.launch(1, 600, "--rand-seed=3")
+            process.wait()
         _, counted, _ = database.finish(process)
-        database.cursor.execute(
-            "SELECT CONVERT(argument USING latin1) FROM mysql.general_log WHERE command_type = 'Execute'"
-        )
-        sent = "\n".join(" ".join(sql.split()) for (sql,) in database.cursor.fetchall())
+        sent = "\n".join(statements)
         searches = re.findall(r"(c_last = '\w+' AND c_w_id = \d+ AND c_d_id = \d+).*\n.* c_id = (\d+)", sent)
         assert is_about(len(searches), counted["payment"] + counted["order_status"], 0.6)
         for condition, chosen in searches:
             found = database.cursor.execute(f"SELECT c_id FROM customer WHERE {condition} ORDER BY c_first")
             assert database.cursor.fetchall()[(found - 1) // 2] == (int(chosen),)
+
+        levels = re.findall(r"ol_o_id >= (\d+) AND ol_o_id < (\d+) AND s_quantity < (\d+)", sent)
+        assert len(levels) == counted["stock_level"] > 0
+        for low, high, threshold in (map(int, level) for level in levels):
+            assert (high - low, high > 3000, 10 <= threshold <= 20) == (20, True, True)
+        statuses = re.findall(r"(o_w_id = \d+ AND o_d_id = \d+ AND o_c_id = \d+).*\n.* ol_o_id = (\d+)", sent)
+        assert len(statuses) == counted["order_status"] > 0
+        for customer, order in statuses:
+            assert database.row(f"SELECT COUNT(*) FROM orders WHERE {customer} AND o_id = {order}") == (1,)
+
+        # NURand sets each low bit three times in four, before it adds its constant.
+        names = [tpcc.number_of(name) for name in re.findall(r"c_last = '(\w+)'", sent)]
+        assert is_about(sum((number - 140) % 2 for number in names), len(names), 0.75)
+        ordering = "SELECT SUM((o_c_id + 3000 - 713 - 1) % 2), COUNT(*) FROM orders WHERE o_id > 3000"
+        assert is_about(*database.row(ordering), 0.75)
+        database.cursor.execute("SELECT c_last FROM customer WHERE c_id > 1000")
+        loaded = [tpcc.number_of(name) for (name,) in database.cursor.fetchall()]
+        assert is_about(sum((number - 57) % 2 for number in loaded), len(loaded), 0.75)
+
+    def test_a_retry_has_the_same_input(self, database):
+        """One thread, whose every New-Order and Payment times out on its district."""
+        timeout = f"GLOBAL {database.engine}_lock_wait_timeout"
+        database.cursor.execute(f"SET {timeout} = 1")
+        rollbacks = "SHOW GLOBAL STATUS LIKE 'Com_rollback'"
+        with database.logging() as statements:
+            with database.connect() as blocker:
+                blocker.begin()
+                blocker.cursor().execute("SELECT SUM(d_ytd) FROM district FOR UPDATE")
+                before = int(database.row(rollbacks)[1])
+                process = database.launch(1, 20, "--rand-seed=6", "--db-ps-mode=disable")
+                wait_until(lambda: int(database.row(rollbacks)[1]) >= before + 4, 60)
+            process.wait()
+        database.cursor.execute(f"SET {timeout} = DEFAULT")
+        database.finish(process)
+        tries = [text.rpartition("BEGIN\n")[2] for text in "\n".join(statements).split("ROLLBACK")[:4]]
+        assert "district" in tries[0]
+        assert tries == [tries[0]] * 4
 
     def test_a_lock_wait_timeout_leaves_no_half_transaction(self, database):
         """New-Order has written three rows by the time that it waits for stock."""

@@ -1,5 +1,6 @@
 """The consistency conditions of TPC-C 5.11, clauses 3.3.2.1 to 3.3.2.12."""
 
+import re
 from typing import NamedTuple
 
 
@@ -89,3 +90,9 @@ def holds(cursor, number):
 
 def broken(cursor):
     return [number for number in CONDITIONS if not holds(cursor, number)]
+
+
+def number_of(last_name):
+    """Each syllable is a digit (4.3.2.3)."""
+    syllables = ["BAR", "OUGHT", "ABLE", "PRI", "PRES", "ESE", "ANTI", "CALLY", "ATION", "EING"]
+    return int("".join(str(syllables.index(each)) for each in re.findall("|".join(syllables), last_name)))

@@ -9,8 +9,9 @@ from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings import warnings
 from benchlab.results.sysbench_log import parse_runs
-from benchlab.results.tpcc import Counts
+from benchlab.results.tpcc import Counts, is_built_in
 from tests.support import sysbench_logs
+from tests.support.lab import write_matrix
 from tests.support.plans import first_job, plan_for
 
 OWN = {"tpcc": {"script": "mine.lua", "files": {"mine.lua": ""}, "prepare": True}}
@@ -62,6 +63,21 @@ def test_a_users_own_tpcc_stays_theirs():
     assert not any("warehouses" in text for text in warnings(plan))
 
 
+def test_a_dump_of_a_database_named_tpcc_is_not_the_built_in_workload(tmp_path):
+    (tmp_path / "d.sql").write_text("CREATE DATABASE tpcc;\nUSE tpcc;\nCREATE TABLE t (id INT);\n")
+    own = {"schema": "d.sql", "transactions": [{"sql": "SELECT id FROM t"}]}
+    builds = {"b": {"flavor": "mariadb", "source": "distro"}}
+    file = write_matrix(tmp_path, {"builds": builds, "workloads": {"w": own}, "axes": {"workload": "w"}})
+    cell = first_job(load_plan(str(file))).cells[0]
+    assert (cell.schema, is_built_in(cell)) == ("tpcc", False)
+    assert is_built_in(first_job(plan_of("tpcc")).cells[0])
+
+
+@pytest.mark.parametrize(("objective", "is_warned"), [({}, True), ({"metric": "tps"}, False)])
+def test_a_verdict_on_qps_is_warned_of(objective, is_warned):
+    assert any("tried again" in text for text in warnings(plan_of("tpcc", objective=objective))) == is_warned
+
+
 def test_a_smoke_test_has_one_warehouse():
     plan = Plan(smoke.shrink_matrix(plan_of("tpcc", warehouses=1000).matrix))
     assert first_job(plan).dataset.schemas[0].rows["warehouse"] == 1
@@ -73,7 +89,7 @@ def test_a_wrong_number_of_warehouses_is_named(count):
         load_plan("demo", [f"dataset.warehouses={count}"])
 
 
-@pytest.mark.parametrize(("threads", "advice"), [(20, []), (21, ["use at least 3"])])
+@pytest.mark.parametrize(("threads", "advice"), [(20, []), (21, ["use at least 21"])])
 def test_too_many_threads_for_the_warehouses_are_warned_of(threads, advice):
     found = warnings(plan_of("tpcc", warehouses=2, threads=threads))
     assert [text.rpartition("; ")[2] for text in found if "tpcc" in text] == advice

@@ -97,10 +97,17 @@ def _workloads(plan: Plan) -> Iterator[str]:
 def _tpcc(plan: Plan) -> Iterator[str]:
     threads = [each.threads for v in plan.variants for each in v.clients if each.workload == TPCC]
     most, warehouses = max(threads, default=0), plan.matrix.dataset.warehouses
-    if most > warehouses * _TERMINALS_PER_WAREHOUSE and TPCC not in plan.matrix.workloads:
+    if not threads or TPCC in plan.matrix.workloads:
+        return
+    if most > warehouses * _TERMINALS_PER_WAREHOUSE:
         yield (
             f"{most} threads of tpcc will mostly wait for each other's row locks, because dataset.warehouses "
-            f"is {warehouses}; use at least {-(-most // _TERMINALS_PER_WAREHOUSE)}"
+            f"is {warehouses}; use at least {most}"
+        )
+    if plan.matrix.objective.metric in (None, "qps"):
+        yield (
+            "the verdict will be on qps, which counts the statements of transactions that are tried again. "
+            "For TPC-C, set `objective: {metric: new_orders_per_minute}`, or tps beside other workloads"
         )
 
 

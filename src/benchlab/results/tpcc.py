@@ -5,9 +5,15 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchlab.host.job import Cell
 from benchlab.results.sysbench_log import SysbenchRun
 
 _THREAD = re.compile(r"tpcc thread (\d+):((?: \w+=\d+)+)$", re.MULTILINE)
+
+
+def is_built_in(cell: Cell) -> bool:
+    """A user's own workload, or the database of a dump, may have the same name."""
+    return "dataset.warehouses" in cell.meaning
 
 
 @dataclass(frozen=True)

@@ -171,8 +171,9 @@ function transactions.payment(w)
 
    return function()
       run.pay_warehouse(amount, w)
-      local warehouse_name = one("warehouse_address", w)
+      -- Before any plain read: with snapshot isolation, a row that changed since that read is a conflict.
       run.pay_district(amount, w, d)
+      local warehouse_name = one("warehouse_address", w)
       local district_name = one("district_address", w, d)
       local c = customer_id(c_w, c_d, customer)
       if one("lock_customer", c_w, c_d, c) == "BC" then
