@@ -38,6 +38,12 @@ def test_the_roles_options_outrank_the_builds_and_all_are_read_back():
     assert (found.cpus, "skip_log_bin" in found.options) == ([0, 1], False)
 
 
+def test_mysql_5_7_gets_the_server_id_that_its_binary_log_needs():
+    old = {"builds_installed": host_for(plan_for(), version="5.7.20").builds}
+    given = ({}, {"log_bin": "binlog"}, {"log_bin": "binlog", "server_id": 7})
+    assert [configured(**old, options=each).options.get("server_id") for each in given] == [None, "1", "7"]
+
+
 def test_only_a_port_opens_tcp_and_then_on_loopback():
     assert "skip_networking" in configured().options
     options = configured(options={"port": 3307}).options

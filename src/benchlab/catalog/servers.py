@@ -34,6 +34,8 @@ _RULES = (
     Rule("preferred", {"skip_log_bin": None}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("always", {"loose_mysqlx": "OFF"}, _MYSQL_FAMILY, since=(8, 0)),
     Rule("always", {"server_id": "1"}, _MYSQL_FAMILY, before=(8, 0)),
+    # Without an id, these refuse to start with a binary log.
+    Rule("binary log", {"server_id": "1"}, _MYSQL_FAMILY, before=(8, 0)),
     # With names resolved, loopback TCP would reach root@localhost. The X plugin has one port and socket.
     Rule("side by side", {"skip_name_resolve": None}),
     Rule("tcp", {"skip_name_resolve": None}),

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from benchlab.catalog.servers import Server
 from benchlab.core import units
 from benchlab.core.errors import BadInputError
+from benchlab.core.option_names import is_negated, variable_name
 from benchlab.core.options import Options, lines
 from benchlab.host.instance import NEW_DATA, Allocator, Instance, NamedInstance
 from benchlab.matrix import axes, server_options
@@ -74,7 +75,8 @@ def named_instance(
         raise BadInputError(
             f"{socket} passes a socket's limit of 107 bytes; shorten benchlab_root or the name"
         )
-    options = merge_options(server.options("side by side"), options)
+    has_binary_log = any(variable_name(name) == "log_bin" and not is_negated(name) for name in options)
+    options = merge_options(server.options("side by side", "binary log" if has_binary_log else ""), options)
     implied = implied_by(options, "innodb")
     instance = Instance(
         build=server.files,
