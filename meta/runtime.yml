@@ -11,6 +11,8 @@ action_groups:
     - kernel_tuning
     - lab_facts
     - lab_root
+    - load_agent
+    - load_route_info
     - logind_exception
     - mysqld_instance
     - mysqld_instance_info

@@ -3,6 +3,11 @@
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
 
+- name: Set up the load host
+  ansible.builtin.import_playbook: load_host.yml
+  vars:
+    __benchmark_installs: false
+
 - name: Benchmark  # noqa: run-once[play]
   hosts: all
   strategy: free
@@ -12,6 +17,9 @@
     group/benchlab.mysql.lab:
       caller: "{{ lab_host_study.lease.description }}"
   tasks:
+    - name: Skip the load host
+      ansible.builtin.import_tasks: tasks/skip_load_host.yml
+
     - name: Hold the host
       block:
         - name: Take and tune the host

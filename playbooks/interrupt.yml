@@ -7,7 +7,8 @@
     group/benchlab.mysql.lab:
       caller: "{{ study_description | default('') }}"
   tasks:
-    - name: Free the host
+    - name: Free the server's host
+      when: inventory_hostname != study_load_host | default('')
       ansible.builtin.import_role:
         name: benchlab.mysql.lab_host
         tasks_from: release
@@ -15,10 +16,19 @@
         lab_host_only_lease: "{{ study_id }}"
 
     - name: Fetch the finished measurements
-      when: not lab_host_released.is_displaced
+      when: inventory_hostname != study_load_host | default('') and not lab_host_released.is_displaced
       ansible.builtin.import_role:
         name: benchlab.mysql.benchmark
         tasks_from: leftovers
       vars:
         lab_host_survey: "{{ lab_host_released }}"  # noqa: var-naming[no-role-prefix]
         lab_host_study: {folder: "{{ results_dir }}", lease: {id: "{{ study_id }}"}}  # noqa: var-naming[no-role-prefix]
+
+    # Last, or the runner would record the load host as lost.
+    - name: Free the load host
+      when: inventory_hostname == study_load_host | default('')
+      ansible.builtin.include_role:
+        name: benchlab.mysql.lab_host
+        tasks_from: release
+      vars:
+        lab_host_only_lease: "{{ study_id }}"

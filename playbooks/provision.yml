@@ -12,6 +12,10 @@
   tasks:
     - name: Hold the host
       block:
+        - name: Provision the load host
+          when: inventory_hostname == lab_host_study.load_host
+          ansible.builtin.include_tasks: tasks/provision_load_host.yml
+
         - name: Install the software
           ansible.builtin.import_tasks: tasks/install.yml
 

@@ -3,6 +3,9 @@
 - name: Preflight
   ansible.builtin.import_playbook: preflight.yml
 
+- name: Set up the load host
+  ansible.builtin.import_playbook: load_host.yml
+
 - name: Provision and benchmark  # noqa: run-once[play]
   hosts: all
   strategy: free
@@ -12,6 +15,9 @@
     group/benchlab.mysql.lab:
       caller: "{{ lab_host_study.lease.description }}"
   tasks:
+    - name: Skip the load host
+      ansible.builtin.import_tasks: tasks/skip_load_host.yml
+
     - name: Hold the host
       block:
         - name: Install the software

@@ -9,6 +9,9 @@
   hosts: all
   gather_facts: false
   tasks:
+    - name: Skip the load host
+      ansible.builtin.import_tasks: tasks/skip_load_host.yml
+
     - name: Hold the host until `stop`
       block:
         - name: Install the software

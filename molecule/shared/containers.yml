@@ -4,6 +4,8 @@ containers:
     container_name: "benchlab-{{ inventory_hostname }}"
     container_image: "localhost/benchlab-{{ container_suite }}"
     container_memory: 2g
+    container_network: host
+    container_volumes: []
     container_tmpfs: {}
     container_files: "{{ lookup('env', 'HOME') }}/.cache/benchlab-containers"
     ansible_host: 127.0.0.1

@@ -43,22 +43,23 @@
         pull: never
         # crun refuses hosts that still have cgroup v1.
         cmd_args: [--runtime=runc]
-        network: [host]
+        network: ["{{ container_network }}"]
         memory: "{{ container_memory }}"
         memory_swap: "{{ container_memory }}"
         ulimit: ["nofile=20000:20000", "nproc=8192:8192"]
         cap_add: [AUDIT_WRITE]
         tmpfs: "{{ {'/run/sshd': 'mode=755'} | combine(container_tmpfs) }}"
-        volume: ["{{ container_files }}/key.pub:/etc/ssh/tester.pub:ro"]
+        volume: "{{ [container_files ~ '/key.pub:/etc/ssh/tester.pub:ro'] + container_volumes }}"
         command:
           - /usr/sbin/sshd
           - -D
-          - -oListenAddress=127.0.0.1:{{ ansible_port }}
+          - -oListenAddress={{ ansible_host }}:{{ ansible_port }}
           - -oAuthorizedKeysFile=/etc/ssh/tester.pub
           - -oStrictModes=no
 
     - name: Wait for sshd
       ansible.builtin.wait_for:
+        host: "{{ ansible_host }}"
         port: "{{ ansible_port }}"
         search_regex: OpenSSH
         timeout: 30

@@ -9,6 +9,9 @@ description:
   - It runs on the control node.
 author: The benchlab developers
 options:
+  about:
+    description: For V(warned), the host that the warnings are about, if that is the load host.
+    type: str
   state:
     description: What holds of the host afterwards.
     type: str
@@ -77,7 +80,7 @@ EXAMPLES = """
 
 RETURN = """
 hosts:
-  description: The names of the study's hosts.
+  description: The names of the hosts that run the study's servers.
   type: list
   returned: checked
 shared_machine:

@@ -1,62 +1,20 @@
 """Two containers over SSH, made by molecule's own playbooks: several hosts, and what befalls them."""
 
 import json
-import os
 import subprocess
 import time
 
 import pytest
-import yaml
 
+from tests.support.containers import ROOT, Hosts, finish, inside, podman
 from tests.support.fake_sysfs import FakeHost
 from tests.support.held_hosts import GOT_THE_HOST, NO_SERVER
-from tests.support.lab import COMMAND, MARIADB, Run, benchlab, wait_until, write_matrix
-from tests.support.playbook import CHECKOUT, run_playbook
+from tests.support.lab import MARIADB, benchlab, wait_until, write_matrix
 
 pytestmark = pytest.mark.slow
 
 MATRIX = {"builds": {"maria": MARIADB}, "axes": {"workload": "point-query", "threads": [1, 2]}}
-ROOT = "/home/tester/.local/share/benchlab"
 SWAPPINESS = "/fake/proc/sys/vm/swappiness"
-
-
-def podman(*arguments, check=True):
-    command = [*(["sudo"] if os.geteuid() else []), "podman", "--runtime=runc", *map(str, arguments)]
-    return subprocess.run(command, check=check, capture_output=True, text=True).stdout
-
-
-def inside(host, *command):
-    return podman("exec", f"benchlab-{host}", *command, check=False)
-
-
-class Hosts:
-    def __init__(self, folder):
-        own = {"container_suite": "bookworm", "container_memory": "1g"}
-        hosts = {name: {**own, "ansible_port": port} for name, port in (("a", 22021), ("b", 22022))}
-        (folder / "hosts.yml").write_text(yaml.safe_dump({"containers": {"hosts": hosts}}))
-        self.inventory = [
-            "-i",
-            str(CHECKOUT / "molecule/shared/containers.yml"),
-            "-i",
-            str(folder / "hosts.yml"),
-        ]
-
-    def play(self, name):
-        done = run_playbook(CHECKOUT / f"molecule/shared/{name}.yml", *self.inventory)
-        assert done.returncode == 0, done.stdout
-
-    def launch(self, folder, matrix, *for_ansible):
-        arguments = ["run", write_matrix(folder, matrix), *self.inventory, "--out", folder / "results"]
-        command = [*COMMAND, *arguments, "--", *for_ansible]
-        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-
-    def run(self, folder, matrix, *for_ansible):
-        return finish(self.launch(folder, matrix, *for_ansible), folder)
-
-
-def finish(process, folder):
-    output = process.communicate()[0]
-    return Run(process.returncode, output, folder / "results")
 
 
 def await_cell(host, finished_before):
@@ -77,7 +35,9 @@ def where(run):
 
 @pytest.fixture(scope="module")
 def hosts(tmp_path_factory):
-    pair = Hosts(tmp_path_factory.mktemp("pair"))
+    pair = Hosts(
+        tmp_path_factory.mktemp("pair"), {"a": {"ansible_port": 22021}, "b": {"ansible_port": 22022}}
+    )
     try:
         pair.play("create")
         # As Oracle's and Percona's packages leave it.

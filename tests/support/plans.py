@@ -48,7 +48,7 @@ def host_for(plan, version="8.4.2", options=(), plugins=(), **facts):
         for name in plan.used("allocator")
     }
     sysbench = {"path": "/bin/sysbench", "version": "1.0.20"}
-    return Host("h", "/lab", 13306, FACTS | facts, dict.fromkeys(plan.builds, build), allocators, sysbench)
+    return Host("h", "/lab", 13306, FACTS | facts, sysbench, dict.fromkeys(plan.builds, build), allocators)
 
 
 def opened(plan, folder="/results", lock_id="lock"):

@@ -142,7 +142,7 @@ def test_a_begun_study_stays_on_the_tables_that_it_began_on(tmp_path, began_with
     host = replace(host_for(plan), name="localhost")
     host.sysbench.update(has_thread_init_timeout=False, has_small_lua_heap=False)
     answers = Answers({"w": scripts.Description([], not began_with, False, False)}, {})
-    concluded = conclude(study, host, lab_facts_for(), answers, {}).returned
+    concluded = conclude(study, host, lab_facts_for(), answers).returned
     assert concluded.study.plan.matrix.workloads["w"].prepare == began_with
     kept = read_study(results).facts["localhost"].get("cautions", [])
     assert any("began without it" in warning for warning in kept) == (not began_with)

@@ -13,5 +13,11 @@ benchmark_matrix_json: ""
 # If false, a load that fails is a warning, and only the variants that need its data fail.
 benchmark_data_required: "{{ dataset_required | default(true) }}"
 
-# The loopback port of the lab's server, for a matrix with `client: {connection: tcp}`.
+# The port of the lab's server, for a matrix with `client: {connection: tcp}` or a load host.
 benchlab_port: 13306  # noqa: var-naming[no-role-prefix]
+
+# With a load host: this host's address on the network between the two. Empty means that the lab finds it.
+benchlab_address: ""  # noqa: var-naming[no-role-prefix]
+
+# The port on which the lab's agent listens on a load host.
+benchlab_agent_port: 13307  # noqa: var-naming[no-role-prefix]

@@ -12,13 +12,23 @@ argument_specs:
       benchmark_results_dir: {type: str, description: The results folder. Defaults to `results_dir`.}
       benchmark_smoke: {type: bool, description: Shrink the matrix. Defaults to `smoke`.}
       benchmark_purpose: {type: str, choices: [run, provision, up], default: run, description: What the host is locked for.}
+  route:
+    short_description: On the server's host, find the addresses that join it and its load host
+    options:
+      benchlab_address: {type: str, default: "", description: This host's address on the network between the two.}
+  agent:
+    short_description: On a locked load host that has sysbench, start the agent that runs it
+    options:
+      benchlab_agent_port: {type: int, default: 13307, description: The port on which the agent listens.}
+  connect:
+    short_description: On the server's host, take the agent's key and check that the agent answers
   register:
     short_description: Fetch what an interrupted run left, and register the host in the results folder
     options: &options
       benchmark_retry_failed:
         type: bool
         description: Measure again what is neither ok nor skipped. Defaults to `retry_failed`.
-      benchlab_port: &port {type: int, default: 13306, description: The loopback port of the study's server.}
+      benchlab_port: &port {type: int, default: 13306, description: The TCP port of the study's server.}
   enrol:
     short_description: The earlier name of the entry point register
     options: *options

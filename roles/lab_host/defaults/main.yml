@@ -3,7 +3,7 @@
 # ~/.local/share/benchlab for anyone else. Put it on the disk that you mean to measure.
 benchlab_root: ""  # noqa: var-naming[no-role-prefix]
 
-# The loopback port of the lab's server, for a matrix with `client: {connection: tcp}`.
+# The port of the lab's server, for a matrix with `client: {connection: tcp}` or a load host.
 benchlab_port: 13306  # noqa: var-naming[no-role-prefix]
 
 # Run even though a lab with another benchlab_root holds the host. Each then disturbs the other.

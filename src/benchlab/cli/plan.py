@@ -44,6 +44,7 @@ def plan(
             "threads": [int(threads) for threads in planned.values("threads")],
             "rates": [int(rate) for rate in planned.values("rate")] or [planned.matrix.client.rate],
             "objective": planned.matrix.objective.model_dump(),
+            "load_host": planned.matrix.client.host,
             "own_sql": own_sql.descriptions(planned),
             "my_cnf": [asdict(file) for file in left_out(planned)],
             "warnings": warnings(planned),
@@ -82,6 +83,8 @@ def _describe(planned: Plan) -> None:
     out.print(f"Threads:   {', '.join(planned.values('threads'))}")
     if rates := planned.values("rate"):
         out.print(f"Rates:     {', '.join('as fast as possible' if rate == '0' else rate for rate in rates)}")
+    if load_host := planned.matrix.client.host:
+        out.print(f"Load host: {printable(load_host)}")
     out.print(
         "Baseline:  " + (" ".join(f"{axis}={value}" for axis, value in planned.baseline.items()) or "none")
     )

@@ -51,6 +51,33 @@ class StatementResult(TypedDict):
     plans: list[str]  # empty where there is none
 
 
+class Traffic(TypedDict):
+    """Of one host during a run: its interface towards the other host, and all its TCP."""
+
+    megabits: int  # the interface's speed; 0 if it does not say
+    sent_bytes: int
+    received_bytes: int
+    segments: int
+    retransmitted: int
+
+
+class LoadHostUsage(TypedDict):
+    """What a run cost the load host. CPU times are in seconds."""
+
+    seconds: float
+    cpus: int
+    client_cpu: list[float]  # user and system
+    host_cpu: dict[str, float]
+    traffic: Traffic
+
+
+class Link(TypedDict):
+    """As the server's host saw it during a run."""
+
+    round_trip_seconds: float | None
+    traffic: Traffic
+
+
 class CellResult(TypedDict, total=False):
     """It holds what came before a failure, so any key may be absent."""
 
@@ -63,6 +90,8 @@ class CellResult(TypedDict, total=False):
     after: Evidence
     status_changes: dict[str, int]
     threads_ended_early: int
+    load_host: LoadHostUsage
+    link: Link
     log_bytes: int
     memory_by_node: dict[str, int]
     profile_problem: str

@@ -1,4 +1,4 @@
-"""What makes the load, and where it connects. runner/sysbench.py is the one generator so far."""
+"""What makes the load, and where it connects. runner/generators.py chooses the generator."""
 
 from __future__ import annotations
 
@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Optional, Protocol
 
 from ..core.records import when_absent
+from .evidence import Link, LoadHostUsage
 
 # In the folder `run`. A generator of the user's statements adds a line for each shape and thread: the shape's
 # number, its calls, their seconds, its errors, and the first of those.
 COUNTS_FILE = "statement-counts.txt"
+# In `run` too, since only the server's user may enter that.
+INPUTS_FOLDER = "inputs"
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,17 @@ class Endpoint:
     socket: str
     address: Optional[str] = None
     port: Optional[int] = None
+
+
+@dataclass(frozen=True)
+class LoadHost:
+    """Where the agent listens that runs the generator on another host."""
+
+    name: str
+    address: str
+    port: int
+    server_address: str
+    inputs: list[str] = field(default_factory=list)  # the files in INPUTS_FOLDER that the runs read
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,7 @@ class Client:
     cpus: Optional[list[int]]
     tls: bool
     answer_seconds: int
+    load_host: Optional[LoadHost] = None
 
 
 @dataclass(frozen=True)
@@ -74,11 +89,21 @@ class Run:
     idle_deadline: Optional[float]
 
 
+@dataclass(frozen=True)
+class Ran:
+    threads_ended_early: int
+    load_host: Optional[LoadHostUsage] = None
+    link: Optional[Link] = None
+
+
 class Watcher:
     """Told of a run's progress. `tick` returns the seconds until it wants the next one."""
 
-    def began(self, pid: int) -> None:
-        pass
+    def waited(self) -> None:
+        """Each second until the run has begun."""
+
+    def began(self, pid: int | None) -> None:
+        """`pid` is the generator's, if that runs on this host."""
 
     def tick(self) -> float:
         return 1.0
@@ -96,5 +121,5 @@ class Generator(Protocol):
     def prepare(self, schema: Schema, parallel_threads: int, log: Path, seconds: float) -> None:
         """Load the schema. A user's script that can use several threads gets `parallel_threads`."""
 
-    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> int:
-        """Make the load. Returns how many threads ended before the run did."""
+    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> Ran:
+        """Make the load."""

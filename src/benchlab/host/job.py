@@ -91,6 +91,7 @@ class Load(Setup):
     initialise: list[str]
     upgrade_from: Optional[str]
     upgrade: Optional[list[str]]
+    sets_password: bool = False
 
 
 @dataclass(frozen=True)

@@ -41,3 +41,10 @@ class Lab:
     def server_user(self) -> pwd.struct_passwd:
         """Whom mysqld and sysbench run as: the SSH user, but never root."""
         return pwd.getpwnam(SYSTEM_USER) if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
+
+    def write_for_server_user(self, path: Path, content: bytes) -> None:
+        """A new file that no other user may read."""
+        path.unlink(missing_ok=True)
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            os.fchown(file.fileno(), self.server_user.pw_uid, self.server_user.pw_gid)
+            file.write(content)

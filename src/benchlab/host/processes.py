@@ -9,7 +9,7 @@ import resource
 import signal
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ..core.json_files import read_json, write_json
 from .lab import HostError, Lab
 
 WORKER = "worker"
+AGENT = "agent"
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 # Freeing hundreds of gigabytes takes the kernel a while.
 _SECONDS_TO_DIE = 300
@@ -83,6 +84,23 @@ def spawn(
     return process
 
 
+def detach(lab: Lab, work: Callable[[], None]) -> None:
+    """Do the work in a daemon. Ansible removes the module's files, so every import must be done by now."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    try:
+        os.setsid()
+        if not os.fork():
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            os.chdir(lab.root)
+            for stream in (0, 1, 2):
+                os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+            work()
+    finally:
+        os._exit(0)
+
+
 def wait_for_exit(lab: Lab, role: str, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     while running(lab, role):
@@ -121,6 +139,8 @@ def _end_orphans(lab: Lab, group: int) -> None:
 
 def end_children(lab: Lab) -> bool:
     roles = [path.stem for path in lab.state.glob("*.process") if path.stem != WORKER]
+    # An agent that outlived its sysbench would report that death as a result.
+    roles.sort(key=lambda role: role != AGENT)
     return any([end(lab, role) for role in roles])  # noqa: C419 - every one must be ended
 
 

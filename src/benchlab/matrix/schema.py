@@ -53,6 +53,12 @@ class Dataset(Section):
     warehouses: Annotated[Count, Field(ge=1, le=10_000)] = DEFAULT_WAREHOUSES
 
 
+def _inventory_name(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
+        raise MistakeError("give the name of one host of the inventory, as in `host: loadgen`")
+    return str(value)
+
+
 class Client(Section):
     cpus: Annotated[str | None, _on_axis("cpus")] = None
     connection: Annotated[
@@ -61,6 +67,16 @@ class Client(Section):
     tls: Switch = False
     rate: Count = 0
     prepared_statements: Switch = True
+    host: Annotated[str, BeforeValidator(_inventory_name)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_tcp_from_a_load_host(cls, given: object) -> object:
+        if not isinstance(given, dict) or given.get("host") is None:
+            return given
+        if given.get("connection") == "socket":
+            raise MistakeError("a load host cannot reach the server's socket; leave this out", "connection")
+        return {"connection": "tcp", **given}
 
 
 class Warmup(Section):

@@ -5,10 +5,11 @@ import math
 from benchlab.catalog import workloads
 from benchlab.catalog.workloads import Workload
 from benchlab.core.names import digest
-from benchlab.host.generator import COUNTS_FILE, Client, Endpoint, Run, Script
+from benchlab.host.generator import COUNTS_FILE, Client, Endpoint, LoadHost, Run, Script
 from benchlab.matrix.schema import Matrix
 from benchlab.matrix.sql import files
-from benchlab.plan.host import Host
+from benchlab.plan.host import Host, Machine
+from benchlab.plan.variants import Plan
 
 ACCOUNT = "sbtest"
 LONGEST_PROFILE_SECONDS = 30
@@ -17,8 +18,8 @@ _SLOWEST_ROWS_PER_SECOND = 200_000
 _SLOWEST_PREPARES_PER_SECOND = 2000
 
 
-def connection(matrix: Matrix, host: Host, endpoint: Endpoint, cpus: list[int] | None) -> Client:
-    client = matrix.client
+def connection(plan: Plan, host: Host, endpoint: Endpoint, cpus: list[int] | None) -> Client:
+    client, matrix = plan.matrix.client, plan.matrix
     arguments = ["--db-driver=mysql", f"--mysql-user={ACCOUNT}"]
     if endpoint.address:
         arguments += [f"--mysql-host={endpoint.address}", f"--mysql-port={endpoint.port}"]
@@ -28,9 +29,16 @@ def connection(matrix: Matrix, host: Host, endpoint: Endpoint, cpus: list[int] |
         arguments += ["--mysql-ssl=on"]
     # Its default differs between sysbench 1.0 and 1.1.
     arguments += [f"--rand-type={matrix.dataset.distribution}"]
-    return Client(
-        host.sysbench["path"], host.sysbench["version"], ACCOUNT, arguments, cpus, client.tls, matrix.grace
-    )
+    path, version = host.client.sysbench["path"], host.client.sysbench["version"]
+    return Client(path, version, ACCOUNT, arguments, cpus, client.tls, matrix.grace, _load_host(plan, host))
+
+
+def _load_host(plan: Plan, host: Host) -> LoadHost | None:
+    if not (other := host.load_host):
+        return None
+    used = (own for name, own in plan.matrix.workloads.items() if name in plan.workloads)
+    inputs = [files.file_name(own.statements) for own in used if own.statements]
+    return LoadHost(other.name, other.address, other.port, other.server_address, inputs)
 
 
 def script(matrix: Matrix, what: workloads.Script, engine: str) -> Script:
@@ -44,14 +52,14 @@ def script(matrix: Matrix, what: workloads.Script, engine: str) -> Script:
     return Script(what.name, what.options, what.files, offered if is_own else None)
 
 
-def statement_file(matrix: Matrix, host: Host, workload: str) -> str | None:
+def statement_file(matrix: Matrix, host: Machine, workload: str) -> str | None:
     """Its path on the host, for a workload that has `sql` or `transactions`."""
     own = matrix.workloads.get(workload)
     return host.input(files.file_name(own.statements)) if own and own.statements else None
 
 
 def run(
-    matrix: Matrix, host: Host, workload: Workload, threads: int, seconds: int, events: int, seed: object
+    matrix: Matrix, host: Machine, workload: Workload, threads: int, seconds: int, events: int, seed: object
 ) -> Run:
     """One run, for `seconds` or for `events`. The same `seed` draws the same keys."""
     # sysbench looks at the clock only between events, so long ones overrun it.

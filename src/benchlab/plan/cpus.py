@@ -18,9 +18,7 @@ def choose(topology: Topology, server: str, client: str | None) -> tuple[list[in
 
     The client's are chosen first, from the far end, so that they are the same for every variant.
     """
-    client_cpus = None
-    if client is not None and client != "all":
-        client_cpus = _take(topology, "client.cpus", client, taken=[], from_far_end=True)
+    client_cpus = of_client(topology, client)
     if server != "all":
         return _take(topology, "cpus", server, taken=client_cpus or [], from_far_end=False), client_cpus
     if client_cpus is None:
@@ -31,6 +29,12 @@ def choose(topology: Topology, server: str, client: str | None) -> tuple[list[in
             f"client.cpus: {client} takes all {len(topology)} CPUs of the host and leaves the server none"
         )
     return rest, client_cpus
+
+
+def of_client(topology: Topology, asked: str | None) -> list[int] | None:
+    if asked is None or asked == "all":
+        return None
+    return _take(topology, "client.cpus", asked, taken=[], from_far_end=True)
 
 
 def _take(topology: Topology, key: str, asked: str, taken: list[int], from_far_end: bool) -> list[int]:

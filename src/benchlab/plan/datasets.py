@@ -102,5 +102,7 @@ class DataSets:
             # A user's `prepare` is offered the size, which its schema does not show.
             if rows and not all(schema.rows for schema in schemas):
                 recipe.append(rows)
+            if matrix.client.host:
+                recipe.append("its account has a password")
             self._known[identity] = DataSet(build, engine, options, schemas, source, recipe, rows)
         return self._known[identity]

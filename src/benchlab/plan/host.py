@@ -2,34 +2,58 @@
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Optional
 
 from benchlab.core.errors import LabError
+from benchlab.host.generator import INPUTS_FOLDER
 from benchlab.host.installed import InstalledAllocator, InstalledBuild, InstalledSysbench
 from benchlab.host.machine.facts import HostFacts
 
 
 @dataclass(frozen=True)
-class Host:
+class Machine:
+    """Any host that can run sysbench."""
+
     name: str
     root: str
     port: int
     facts: HostFacts
-    builds: dict[str, InstalledBuild]
-    allocators: dict[str, InstalledAllocator]
     sysbench: InstalledSysbench
 
     def path(self, *parts: str) -> str:
         return str(PurePosixPath(self.root, *parts))
 
     def input(self, name: str) -> str:
-        """Where an uploaded file goes. Only the server's user may enter `run`."""
-        return self.path("run", "inputs", name)
+        """Where an uploaded file goes."""
+        return self.path("run", INPUTS_FOLDER, name)
 
     @property
     def cpu_count(self) -> int:
         if (count := self.facts["cpu_count"]) is None:
             raise LabError(f"{self.name} does not list its CPUs under /sys/devices/system/cpu")
         return count
+
+
+@dataclass(frozen=True)
+class LoadMachine(Machine):
+    """The load host. Its port is the agent's."""
+
+    address: str
+    server_address: str
+
+
+@dataclass(frozen=True)
+class Host(Machine):
+    """The server's host."""
+
+    builds: dict[str, InstalledBuild]
+    allocators: dict[str, InstalledAllocator]
+    load_host: Optional[LoadMachine] = None  # noqa: UP045 - records.parse knows only this spelling
+
+    @property
+    def client(self) -> Machine:
+        """Where the load is made."""
+        return self.load_host or self
 
     @property
     def socket(self) -> str:

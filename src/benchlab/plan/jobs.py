@@ -63,6 +63,8 @@ class Jobs:
 
     def load(self, data: DataSet) -> Load:
         """Under glibc, with only the options that shape the files, so a bad variant spoils no other."""
+        if self.host.load_host:
+            return replace(self, host=replace(self.host, load_host=None)).load(data)
         data_sets = DataSets(self.plan)
         users = [v for v in self.plan.variants if data in (data_sets.of(v), data_sets.of(v).source)]
         pool = max(
@@ -86,6 +88,7 @@ class Jobs:
             initialise=server.initialise_command(datadir, data.options),
             upgrade_from=data.source.key if data.source else None,
             upgrade=server.upgrade_command(self.host.socket),
+            sets_password=self.plan.matrix.client.host is not None,
         )
 
     def binaries(self, data: DataSet) -> list[str]:
@@ -118,7 +121,7 @@ class Jobs:
         impossible = self._impossible(variant, data)
         try:
             if pinned:
-                server_cpus, client_cpus = cpus.choose(facts["topology"], labels["cpus"], matrix.client.cpus)
+                server_cpus, client_cpus = self._cpus(labels["cpus"])
         except cpus.ImpossibleError as error:
             impossible = impossible or str(error)
         verdict = None
@@ -142,8 +145,14 @@ class Jobs:
             answer_seconds=matrix.grace,
             start_seconds=600 + matrix.grace,
         )
-        connection = client.connection(matrix, self.host, instance.endpoint, client_cpus)
+        connection = client.connection(self.plan, self.host, instance.endpoint, client_cpus)
         return Setup(self.lock_id, verdict, pages, instance, connection, self._dataset(data))
+
+    def _cpus(self, asked: str) -> tuple[list[int] | None, list[int] | None]:
+        topology, for_client = self.host.facts["topology"], self.plan.matrix.client.cpus
+        if not (other := self.host.load_host):
+            return cpus.choose(topology, asked, for_client)
+        return cpus.choose(topology, asked, None)[0], cpus.of_client(other.facts["topology"], for_client)
 
     def _allocator(self, name: str | None) -> Allocator:
         if name is None:
@@ -222,7 +231,7 @@ class Jobs:
 
         def run(what: Workload, phase: str, seconds: int, events: int) -> Run:
             seed = [round_number, *axes.labels.values(), phase]
-            return client.run(matrix, self.host, what, axes.threads, seconds, events, seed)
+            return client.run(matrix, self.host.client, what, axes.threads, seconds, events, seed)
 
         profile_seconds = min(matrix.seconds or 10, client.LONGEST_PROFILE_SECONDS)
         return Cell(

@@ -57,6 +57,8 @@ def expect(server: Server, name: str, value: str | None, least: int | None = Non
 
 
 def _network(plan: Plan, host: Host) -> Options:
+    if host.load_host:
+        return {"bind_address": host.load_host.server_address, "port": str(host.port)}
     if plan.matrix.client.connection == "tcp":
         return {"bind_address": "127.0.0.1", "port": str(host.port)}
     return {"skip_networking": None}
@@ -123,6 +125,8 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
         for name, value in lines(options)
         if (variable_name(name), value) in own or not _PROVEN_OTHERWISE.fullmatch(variable_name(name))
     ]
+    if host.load_host:
+        expected.append(expect(server, "bind_address", host.load_host.server_address))
     return Settings(
         merge_options(places(server, host.root, datadir), _network(plan, host), options), expected
     )

@@ -22,6 +22,7 @@ THROUGHPUT = {
     "ignored_errors": "errors",
     "duration_s": "seconds",
     "buffer_pool_miss_rate": "pool misses",
+    "round_trip_ms": "round trip ms",
 }
 COSTS = {
     "cpu_us_per_query": "CPU µs",
@@ -163,10 +164,12 @@ def numa_nodes(outcome: Outcome) -> list[int]:
 
 
 def hosts(outcome: Outcome) -> Section:
-    rows = []
-    for host, facts in outcome.studies[-1].facts.items():
+    rows, by_host = [], dict(outcome.studies[-1].facts)
+    for other in [facts["load_host"] for facts in by_host.values() if "load_host" in facts]:
+        by_host[f"{other['host']} (the load host)"] = other
+    for host, facts in by_host.items():
         for name, value in facts.items():
-            if name != "topology" and value not in (None, "", []):
+            if name not in ("topology", "load_host") and value not in (None, "", []):
                 rows += [
                     Row([name, _fact(name, each)], host)
                     for each in (value if isinstance(value, list) else [value])

@@ -35,6 +35,7 @@ _METRICS = (
     "allocator_cpu_share",
     "buffer_pool_miss_rate",
     "new_orders_per_minute",
+    "round_trip_ms",
 )
 _NOTES = (
     "allocator_loaded",
@@ -44,6 +45,7 @@ _NOTES = (
     "distribution",
     "tls_cipher",
     "thp",
+    "load_host",
 )
 
 

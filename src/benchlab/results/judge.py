@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from benchlab.catalog.workload_table import TPCC
 from benchlab.core.plain_errors import plain
 from benchlab.host.evidence import CellResult, Evidence, StatementResult
 from benchlab.host.job import Cell, Start
@@ -12,7 +11,16 @@ from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
 from benchlab.host.samples import Samples
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.results import accounting, contention, log_warnings, profile, statements, tpcc, warnings
+from benchlab.results import (
+    accounting,
+    contention,
+    load_host,
+    log_warnings,
+    profile,
+    statements,
+    tpcc,
+    warnings,
+)
 from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage, pool_misses
@@ -101,7 +109,7 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
         metrics |= pool_misses(start.server.engine, result["status_changes"])
-        if cell.schema == TPCC:
+        if tpcc.is_built_in(cell):
             metrics |= tpcc.Counts.read(folder / "sysbench.log").metrics(run)
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
@@ -113,6 +121,9 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         is_own_flat_out = bool(cell.meaning and seconds and not run.rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
         found += warnings.of_host(usage, threads, client_cpus, start.host_cpus)
+        if "load_host" in result:
+            metrics |= load_host.metrics(result["link"])
+            found += load_host.warnings(result, run, start.client.cpus)
         found += [*warnings.of_runner(result), *warnings.of_proof(proof), *warnings.of_profile(stacks)]
         found += warnings.of_redo(run, result)
         found += warnings.of_engines(start.server.engine, result["after"]["engines"])
@@ -180,7 +191,7 @@ def _status(
         return Status.INVALID, unlike, None
     if left := result.get("threads_ended_early"):
         return Status.INVALID, f"{left} of sysbench's {run.threads} threads ended before the run did", None
-    if cell.schema == TPCC and (miscounted := tpcc.Counts.read(log).contradiction(run)):
+    if tpcc.is_built_in(cell) and (miscounted := tpcc.Counts.read(log).contradiction(run)):
         return Status.INVALID, miscounted, None
     return Status.OK, "", run
 
@@ -210,6 +221,7 @@ def _notes(start: Start, result: CellResult, evidence: Evidence | None) -> dict[
         "sysbench_version": start.client.version,
         "distribution": start.meaning["dataset.distribution"],
         "thp": result.get("thp"),
+        "load_host": start.client.load_host.name if start.client.load_host else None,
         "server_sha256": start.server.build["sha256"],
         "allocator_sha256": start.server.allocator["sha256"],
     }

@@ -119,6 +119,7 @@ class StoredFacts(TypedDict, total=False):
     topology: list[Cpu]
     software: dict[str, str]  # the version or checksum behind each label
     cautions: list[str]  # warnings that every comparison repeats
+    load_host: "StoredFacts"
 
 
 @dataclass(frozen=True)

@@ -17,21 +17,24 @@ _MISSED_SHARE = 0.2
 _CLIENT_BUSY = 0.9
 _STOLEN_SHARE = 0.02
 _OTHERS_SHARE = 0.05
-_LEAST_CPU_SECONDS = 0.25
+LEAST_CPU_SECONDS = 0.25
 _LEAST_REDO_SECONDS = 60
 # The last is the least exact: it counts a block each time that it is written.
 _REDO_COUNTERS = ("Innodb_redo_log_current_lsn", "Innodb_lsn_current", "Innodb_os_log_written")
 
 
+def of_client(cpu_seconds: float, seconds: float, allowed: int) -> Iterator[MeasurementWarning]:
+    if cpu_seconds > max(_CLIENT_BUSY * seconds * allowed, LEAST_CPU_SECONDS):
+        yield MeasurementWarning(
+            "client cpu",
+            f"sysbench used {cpu_seconds / seconds / allowed:.0%} of the {allowed} CPUs that it may run on",
+        )
+
+
 def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Iterator[MeasurementWarning]:
     seconds = usage.change("t")
     capacity = seconds * host_cpus
-    client, allowed = sum(usage.cpu("client_cpu")), min(threads, client_cpus)
-    if client > max(_CLIENT_BUSY * seconds * allowed, _LEAST_CPU_SECONDS):
-        yield MeasurementWarning(
-            "client cpu",
-            f"sysbench used {client / seconds / allowed:.0%} of the {allowed} CPUs that it may run on",
-        )
+    yield from of_client(sum(usage.cpu("client_cpu")), seconds, min(threads, client_cpus))
     swapped, in_swap = usage.change("swapped_bytes"), usage.samples["last"]["server_memory"].get("VmSwap", 0)
     if swapped or in_swap:
         yield MeasurementWarning(
@@ -39,11 +42,11 @@ def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Ite
             f"the host swapped {rough_size(swapped)}, and {rough_size(in_swap)} of mysqld is in swap",
         )
     stolen = usage.host_cpu("steal")
-    if stolen > max(_STOLEN_SHARE * capacity, _LEAST_CPU_SECONDS):
+    if stolen > max(_STOLEN_SHARE * capacity, LEAST_CPU_SECONDS):
         yield MeasurementWarning("stolen cpu", f"the hypervisor took {stolen / capacity:.0%} of the CPU time")
     # User time only: the kernel's own threads work for the benchmark too.
     others = usage.host_cpu("user", "nice") - usage.cpu("server_cpu")[0] - usage.cpu("client_cpu")[0]
-    if others > max(_OTHERS_SHARE * capacity, _LEAST_CPU_SECONDS):
+    if others > max(_OTHERS_SHARE * capacity, LEAST_CPU_SECONDS):
         yield MeasurementWarning(
             "other load", f"other processes used {others / capacity:.0%} of the CPU time"
         )

@@ -108,7 +108,8 @@ def _cpus(study: Study, m: Measurement) -> str:
     if not topology:
         return asked
     try:
-        chosen, _ = cpus.choose(topology, asked, m.meaning.get("client.cpus"))
+        for_client = None if "client.host" in m.meaning else m.meaning.get("client.cpus")
+        chosen, _ = cpus.choose(topology, asked, for_client)
     except cpus.ImpossibleError:  # the host has lost CPUs since
         return asked
     return str(sorted(chosen or (each["cpu"] for each in topology)))

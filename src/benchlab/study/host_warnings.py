@@ -12,14 +12,14 @@ from benchlab.study.parsed import Parsed
 _FIGURE = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?(?![\w-]|\.\d)")
 
 
-def keep_warnings(study: Parsed[OpenStudy], host: str, warnings: list[str]) -> Outcome[None]:
+def keep_warnings(study: Parsed[OpenStudy], host: str, warnings: list[str], about: str = "") -> Outcome[None]:
     """Call once the host is registered, and only when it is about to measure."""
     folder = study.results
     file = folder.host(host) / "facts.json"
     with folder.locked():
         facts = read_json(file)
         kept = facts.get("cautions", [])
-        new = [f"{host}: {warning}" for warning in warnings if warning not in kept]
+        new = [f"{about or host}: {warning}" for warning in warnings if warning not in kept]
         folder.store(file, {**facts, "cautions": _merged(kept, new)})
     return Outcome(None)
 

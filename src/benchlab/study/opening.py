@@ -37,9 +37,10 @@ class OpenStudy:
     profile: bool
     build_entries: dict[str, object]  # for the role mysql_build
     allocator_entries: dict[str, object]  # for the role allocator
+    load_host: str | None = None
 
     @classmethod
-    def of(cls, plan: Plan, folder: Path, lock: HostLock) -> "OpenStudy":
+    def of(cls, plan: Plan, folder: Path, lock: HostLock, load_host: str | None = None) -> "OpenStudy":
         matrix, allocators = plan.matrix, plan.used("allocator")
         return cls(
             matrix=matrix.model_dump_json(),
@@ -52,6 +53,7 @@ class OpenStudy:
                 name: matrix.builds[name].software.model_dump(mode="json") for name in plan.builds
             },
             allocator_entries={name: matrix.allocator(name).model_dump(mode="json") for name in allocators},
+            load_host=load_host,
         )
 
     @cached_property
@@ -104,13 +106,18 @@ def open_study(
         plan, _ = load_study(matrix, overrides, smoke, results_dir)
     else:
         plan = load_plan(matrix, overrides, smoke)
+    load_host = plan.matrix.client.host
+    if purpose == "up" and load_host:
+        # Its server is for the user's own hands, so it stays on loopback and needs no password.
+        client = plan.matrix.client.model_copy(update={"host": None, "cpus": None})
+        plan = Plan(plan.matrix.model_copy(update={"client": client}))
     folder, name, found = results_folder(plan, results_dir), plan.matrix.name, warnings(plan)
     lock = HostLock(purpose, f"`benchlab {purpose}` of {name!r}", gives_way=purpose == "provision")
     if purpose == "run" and not check_mode:
         found += _take_folder(plan, folder)
     if purpose == "run" and folder.study_file.exists():
         lock = HostLock(folder.study()["id"], str(Holder.here(name, folder)), machine=machine())
-    return Outcome(OpenStudy.of(plan, folder.path, lock), warnings=found)
+    return Outcome(OpenStudy.of(plan, folder.path, lock, load_host), warnings=found)
 
 
 def _take_folder(plan: Plan, folder: ResultsFolder) -> list[str]:

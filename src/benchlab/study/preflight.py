@@ -34,7 +34,7 @@ _SPARE_DISK_BYTES = 100 * 2**20
 
 @dataclass(frozen=True)
 class Checked:
-    hosts: list[str]
+    hosts: list[str]  # those that run servers
     shared_machine: list[str]  # warnings that every comparison repeats
     ended: str | None  # the description of a lock that may be taken over
 
@@ -47,14 +47,43 @@ def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFa
         f"{host} and {twin} are the same machine, so each disturbs the other"
         for twin in _other_names(host, facts)
     ]
+    servers = _servers(study.load_host, list(facts))
+    if host == study.load_host:
+        return Outcome(Checked(servers, shared, ended), warnings=_load_host_warnings(plan, own.facts))
     if memory := own.facts["memory_bytes"]:
         _refuse_pool_past_memory(plan, memory)
     # Until sysbench is there to be asked, a user's script may need none of the lab's tables.
     at_least = workloads.with_prepare(plan, dict.fromkeys(workloads.undecided(plan), True))
     refuse_too_little_disk(at_least, own)
     if plan.matrix.hosts == "spread":
-        refuse_unlike(host, own.facts, {name: other.facts for name, other in facts.items()}, _HARDWARE)
-    return Outcome(Checked(list(facts), shared, ended), warnings=_limit_warnings(plan, own.facts) + shared)
+        refuse_unlike(host, own.facts, {name: facts[name].facts for name in servers}, _HARDWARE)
+    return Outcome(Checked(servers, shared, ended), warnings=_limit_warnings(plan, own.facts) + shared)
+
+
+def _servers(load_host: str | None, hosts: list[str]) -> list[str]:
+    servers = [name for name in hosts if name != load_host]
+    if load_host is None:
+        return servers
+    if load_host not in hosts:
+        raise LabError(
+            f"`client.host` is {load_host}, but the hosts of this run are {', '.join(hosts)}. "
+            "It must be in the inventory, within any --limit, and reachable"
+        )
+    if not servers:
+        raise LabError(f"{load_host} is the load host, so the run needs another host for the server")
+    if len(servers) > 1:
+        raise LabError(
+            f"{' and '.join(servers)} would compete for the load host {load_host}. "
+            f"Measure one at a time, as with `-- --limit {servers[0]},{load_host}`"
+        )
+    return servers
+
+
+def _load_host_warnings(plan: Plan, facts: HostFacts) -> list[str]:
+    threads, limit = max(map(int, plan.values("threads"))), facts["open_files_limit"]
+    if limit and limit <= threads:
+        return [f"the load host's hard limit of {limit} open files is too low for {threads} threads"]
+    return []
 
 
 def _other_names(host: str, facts: dict[str, LabFacts]) -> list[str]:

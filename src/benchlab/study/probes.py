@@ -50,7 +50,8 @@ def questions(study: Parsed[OpenStudy], host: Parsed[Host]) -> Outcome[Asking]:
         for name in workloads.undecided(plan)
     }
     checks = {check.key: check for check in map(Jobs(plan, host, "").option_check, plan.variants) if check}
-    asked = Questions(client.connection(plan.matrix, host, Endpoint(host.socket), None), scripts, checks)
+    here = client.connection(plan, replace(host, load_host=None), Endpoint(host.socket), None)
+    asked = Questions(here, scripts, checks)
     return Outcome(Asking(json.dumps(asdict(asked)) if scripts or checks else None))
 
 
@@ -87,7 +88,7 @@ def conclude(
         f"mysqld will not start with {titles[0]}{_others(len(titles) - 1)}: {words}"
         for words, titles in refused.items()
     ]
-    warnings += capacity.sysbench_warnings(plan, host.sysbench, host.cpu_count)
+    warnings += capacity.sysbench_warnings(plan, host.client.sysbench, host.client.cpu_count)
     builds: dict[str, InstalledBuild] = {
         name: {**build, "rejections": rejections} for name, build in host.builds.items()
     }

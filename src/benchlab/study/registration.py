@@ -6,7 +6,7 @@ from typing import Any
 
 from benchlab.core.errors import LabError
 from benchlab.core.outcome import Outcome
-from benchlab.plan.host import Host
+from benchlab.plan.host import Host, Machine
 from benchlab.plan.variants import Plan
 from benchlab.results.model import Measurement, Status
 from benchlab.results.reader import read_study
@@ -38,6 +38,8 @@ def register(
 ) -> Outcome[Registered]:
     """Every comparison repeats the `warnings`."""
     plan, folder, this = study.plan, study.results, description
+    if plan.matrix.client.host and not this.load_host:
+        raise LabError("the matrix has a load host, so import benchlab.mysql.load_host after the preflight")
     taken_in = rescue.take_in(folder, this.name)
     with folder.locked():
         # Results that an interrupted run left on the host have only now arrived.
@@ -59,10 +61,14 @@ def register(
             "tuning": tuning,
             "notices": tuning_warnings,
         }
+        if this.load_host:
+            facts["load_host"] = {"host": this.load_host.name, **this.load_host.facts}
         changes = []
         if measured and this.name in results.facts:
             facts = dict(results.facts[this.name])
             changes = _changes(this, facts) if left else []
+            if left and this.load_host and "load_host" in facts:
+                changes += _changes(this.load_host, facts["load_host"])
         if left:
             facts["cautions"] = list(dict.fromkeys([*facts.get("cautions", []), *warnings, *changes]))
         folder.store(folder.host(this.name) / "facts.json", {**facts, "software": software})
@@ -72,10 +78,10 @@ def register(
     return Outcome(Registered(sorted(rounds)), warnings=taken_in + changes + results.problems)
 
 
-def _changes(host: Host, began_as: Mapping[str, object]) -> list[str]:
+def _changes(host: Machine, began_as: Mapping[str, object]) -> list[str]:
     if found := differences(host.facts, began_as, _CAPACITY):
         raise LabError(
-            f"this is not the host that began the study: {'; '.join(found)}. "
+            f"{host.name} is not the host that began the study: {'; '.join(found)}. "
             "Put that back, or use another results folder"
         )
     return [
@@ -86,7 +92,7 @@ def _changes(host: Host, began_as: Mapping[str, object]) -> list[str]:
 
 def _software(plan: Plan, host: Host) -> dict[str, str]:
     """What each label is on this host. Two compilations of one source differ, so those go by version."""
-    matrix, found = plan.matrix, {"sysbench": host.sysbench["version"]}
+    matrix, found = plan.matrix, {"sysbench": host.client.sysbench["version"]}
     for name, build in host.builds.items():
         found[f"build {name}"] = build[
             "version" if matrix.builds[name].source in ("git", "url") else "sha256"
@@ -108,7 +114,7 @@ def _refuse_changed_software(host: Host, measured: list[Measurement]) -> None:
                 "sha256",
                 "allocator_sha256",
             ),
-            ("sysbench", host.sysbench, "version", "sysbench_version"),
+            ("sysbench", host.client.sysbench, "version", "sysbench_version"),
         ):
             if installed and (now := dict(installed)[key]) != m.notes.get(note):
                 raise LabError(

@@ -58,21 +58,23 @@ def run_study(
     try:
         ended = ansible.run("site", variables, listener)
     except KeyboardInterrupt:
-        _stop(ansible, matrix.name, results, listener)
+        _stop(ansible, matrix, results, listener)
         raise
     if not results.study_file.exists():
         return StudyRun(None, ended, None)
     owner.give_up(results)
     study = read_study(results.path)
-    return StudyRun(study, ended, shortfall(plan, study, ansible.hosts))
+    servers = [host for host in ansible.hosts if host != matrix.client.host]
+    return StudyRun(study, ended, shortfall(plan, study, servers))
 
 
-def _stop(ansible: Ansible, name: str, folder: ResultsFolder, listener: Listener) -> None:
+def _stop(ansible: Ansible, matrix: Matrix, folder: ResultsFolder, listener: Listener) -> None:
     if folder.study_file.exists():
         owner.give_up(folder)
         variables = {
             "study_id": folder.study()["id"],
             "results_dir": str(folder.path),
-            "study_description": str(Holder.here(name, folder)),
+            "study_description": str(Holder.here(matrix.name, folder)),
+            "study_load_host": matrix.client.host or "",
         }
         ansible.stop_after_interrupt("interrupt", variables, listener)

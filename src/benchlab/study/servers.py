@@ -66,11 +66,13 @@ def loads(
     plan, missing, dumps = study.plan, [], {}
     if check_mode and not ({*plan.builds} <= {*host.builds} and host.sysbench):
         return Outcome(Loads([]), changed=True)
-    version, distribution = host.sysbench["version"], plan.matrix.dataset.distribution
-    if distribution == ("zipfian" if version.startswith("1.0") else "special"):
-        raise LabError(
-            f"sysbench {version} has no `distribution: {distribution}`; choose another, or another sysbench"
-        )
+    distribution = plan.matrix.dataset.distribution
+    for version in (host.sysbench["version"], host.client.sysbench["version"]):
+        if distribution == ("zipfian" if version.startswith("1.0") else "special"):
+            raise LabError(
+                f"sysbench {version} has no `distribution: {distribution}`; "
+                "choose another, or another sysbench"
+            )
     jobs = Jobs(plan, host, study.lease.id)
     for data in DataSets(plan).all:
         loaded = (present[data.key].loaded if data.key in present else None) or {}

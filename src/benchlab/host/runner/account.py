@@ -1,6 +1,13 @@
-"""The account that sysbench logs in with. It has no password, and no security setting may lock it out."""
+"""The account that sysbench logs in with. No security setting may lock it out.
+
+It has a password only in the data sets of a study with a load host, since no other server is on a network.
+"""
 
 from __future__ import annotations
+
+import contextlib
+import secrets
+from collections.abc import Iterator
 
 from .server import Query, quoted
 
@@ -44,12 +51,32 @@ def use_default_plugin(query: Query, name: str, variables: dict[str, str]) -> No
     wanted = default_plugin(variables)
     if not wanted or _plugin(query, name) == wanted:
         return
+    with _changing_account(query, variables):
+        # Given as a hash, the empty password is not validated.
+        query(f"ALTER USER {_user(name)} IDENTIFIED WITH {quoted(wanted)} AS ''")
+
+
+def set_new_password(query: Query, name: str, variables: dict[str, str]) -> str:
+    """Returns it. As `use_default_plugin`, but the account is at no moment without a password."""
+    # The ending satisfies any password policy.
+    password = f"{secrets.token_hex(14)}xX1_"
+    with _changing_account(query, variables):
+        # MariaDB would write the password to the general log.
+        query("SET SESSION sql_log_off = 1")
+        if plugin := default_plugin(variables):
+            query(f"ALTER USER %s@'%%' IDENTIFIED WITH {quoted(plugin)} BY %s", [name, password])
+        else:
+            query("SET PASSWORD FOR %s@'%%' = PASSWORD(%s)", [name, password])
+    return password
+
+
+@contextlib.contextmanager
+def _changing_account(query: Query, variables: dict[str, str]) -> Iterator[None]:
     is_read_only = variables.get("super_read_only") == "ON"
     if is_read_only:
         query("SET GLOBAL super_read_only = OFF")
     query("SET SESSION sql_log_bin = 0")
-    # Given as a hash, the empty password is not validated.
-    query(f"ALTER USER {_user(name)} IDENTIFIED WITH {quoted(wanted)} AS ''")
+    yield
     if is_read_only:
         query("SET GLOBAL super_read_only = ON")
 
@@ -69,5 +96,4 @@ def _plugin(query: Query, name: str) -> str | None:
 
 
 def _user(name: str) -> str:
-    # The server has only its private socket and, on request, loopback to listen on.
     return f"{quoted(name)}@'%'"

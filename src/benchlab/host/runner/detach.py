@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,27 +54,13 @@ def _launch(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
     if is_disk_full(lab):
         raise HostError(str(DiskFullError(lab.root)))
     ending.unlink(missing_ok=True)
-    if child := os.fork():
-        os.waitpid(child, 0)
-    else:
-        _run_as_daemon(lab, job, my_cnfs, ending)
+    processes.detach(lab, lambda: _run_job(lab, job, my_cnfs, ending))
 
 
-def _run_as_daemon(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
-    """Never returns. Ansible removes the module's files, but every import is done by now."""
-    try:
-        os.setsid()
-        if os.fork():
-            return
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)
-        os.chdir(lab.root)
-        for stream in (0, 1, 2):
-            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-        with processes.working(lab):
-            halts = (_run(lab, start, my_cnf) for start, my_cnf in zip(job.starts, my_cnfs))
-            write_json(ending, {"halt": next(filter(None, halts), None)})
-    finally:
-        os._exit(0)
+def _run_job(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
+    with processes.working(lab):
+        halts = (_run(lab, start, my_cnf) for start, my_cnf in zip(job.starts, my_cnfs))
+        write_json(ending, {"halt": next(filter(None, halts), None)})
 
 
 def _run(lab: Lab, start: Start, my_cnf: str) -> str | None:

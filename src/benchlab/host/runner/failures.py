@@ -19,6 +19,10 @@ class MeasurementError(HostError):
         self.status = status
 
 
+class LoadHostError(HostError):
+    """The load host is lost, or cannot make the load. No variant is at fault, and the study halts."""
+
+
 class HaltError(Exception):
     """The study cannot go on until someone acts. Nothing is recorded against the variant."""
 

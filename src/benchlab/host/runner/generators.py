@@ -2,8 +2,11 @@
 
 from ..generator import Client, Generator
 from ..lab import Lab
+from ..load_host.remote import RemoteGenerator
 from .sysbench import Sysbench
 
 
-def generator_for(lab: Lab, client: Client) -> Generator:
-    return Sysbench(lab, client)
+def generator_for(lab: Lab, client: Client, password: str = "") -> Generator:
+    if client.load_host:
+        return RemoteGenerator(lab, client, client.load_host, password)
+    return Sysbench(lab, client, password)

@@ -12,7 +12,7 @@ from ...core.plain_errors import plain
 from .. import lock, processes
 from ..job import Load
 from ..lab import HostError, Lab
-from . import account, tables, tls
+from . import account, read_back, tables, tls
 from .data import Data
 from .dump import load_dump
 from .failures import DiskFullError, HaltError, halt_if_disk_full, is_out_of_room
@@ -91,7 +91,8 @@ def _fill(server: Server, data: Data, load: Load) -> None:
     """Load, count, stop, and keep a snapshot."""
     dataset, instance, generator = load.dataset, load.server, generator_for(server.lab, load.client)
     try:
-        generator.log_in(dataset.schemas[0].name)
+        if not (load.upgrade_from and load.sets_password):
+            generator.log_in(dataset.schemas[0].name)
         names = Data(server.lab, load.upgrade_from).databases if load.upgrade_from else dataset.schema_names
         for schema in [] if load.upgrade_from else dataset.schemas:
             if schema.dump:
@@ -104,6 +105,9 @@ def _fill(server: Server, data: Data, load: Load) -> None:
                 generator.prepare(schema, dataset.parallel_threads, data.load_log, dataset.load_seconds)
         rows = tables.count_rows(server, dataset, names)
         with server.session(dataset.scan_seconds) as query:
+            if load.sets_password:
+                # Nobody keeps it. It guards the moment between a start's launch and its own password.
+                account.set_new_password(query, load.client.account, read_back.variables(query))
             settled = settle(
                 query, instance.engine, dataset.schema_names, dataset.settle_seconds, **instance.settling
             )

@@ -10,7 +10,7 @@ import pymysql
 
 from ...core.json_files import write_json
 from ..evidence import CellResult, Evidence
-from ..generator import Run, Watcher
+from ..generator import Ran, Run, Watcher
 from ..job import Cell, Start
 from ..lab import HostError
 from ..machine import facts
@@ -28,7 +28,7 @@ class Measurement:
     def __init__(self, server: Server, start: Start, cell: Cell, folder: Path, tls_cipher: str) -> None:
         self._server, self._start, self._cell, self._folder = server, start, cell, folder
         self._tls_cipher = tls_cipher
-        self._generator = generator_for(server.lab, start.client)
+        self._generator = generator_for(server.lab, start.client, server.account_password)
         self._statements: Statements | None = None
         self.result: CellResult = {}
         self._ran = False
@@ -60,7 +60,7 @@ class Measurement:
             self._sampled(self._cell.warmup, "warmup.log", None)
         if self._cell.warmup or self._statements:
             before = self._counters()
-        ended_early = self._sampled(self._cell.run, "sysbench.log", self._folder)
+        ran = self._sampled(self._cell.run, "sysbench.log", self._folder)
         after = self._counters()
         self._was_seen_to_write = writes.happened(at_first, after)
         self.result["status_changes"] = {
@@ -68,7 +68,9 @@ class Measurement:
         }
         if self._statements:
             write_json(self._folder / "statements.json", self._statements.results())
-        self.result["threads_ended_early"] = ended_early
+        self.result["threads_ended_early"] = ran.threads_ended_early
+        if ran.load_host and ran.link:
+            self.result["load_host"], self.result["link"] = ran.load_host, ran.link
         self.result["after"] = self._observe()
         self.result["log_bytes"] = (self._folder / "sysbench.log").stat().st_size
         self.result["memory_by_node"] = proc.memory_by_node(self._server.pid)
@@ -85,12 +87,12 @@ class Measurement:
         with self._server.session() as query:
             return read_back.counters(query)
 
-    def _run(self, run: Run, log: str, watcher: Watcher) -> int:
+    def _run(self, run: Run, log: str, watcher: Watcher) -> Ran:
         if self._statements:
             self._statements.start_counting()
         return self._generator.run(self._start.scripts[run.script], run, self._folder / log, watcher)
 
-    def _sampled(self, run: Run, log: str, keep_in: Path | None) -> int:
+    def _sampled(self, run: Run, log: str, keep_in: Path | None) -> Ran:
         """The warm-up is sampled too, only to know the last RSS should the server die in it."""
         wants_waits = keep_in and self._start.mutex_waits
         with self._server.session() if wants_waits else contextlib.nullcontext() as waits_query:

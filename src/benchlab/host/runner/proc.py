@@ -5,9 +5,12 @@ from __future__ import annotations
 import contextlib
 import os
 import re
+import resource
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+
+import psutil
 
 
 @contextlib.contextmanager
@@ -93,3 +96,10 @@ def context_switches(pid: int) -> dict[int, int]:
             status = Path(f"/proc/{pid}/task/{thread}/status").read_bytes()
             switches[thread] = sum(map(int, re.findall(rb"ctxt_switches:\s+(\d+)", status)))
     return switches
+
+
+def client_cpu(running: int | None) -> list[float]:
+    """The user and system seconds of this process's reaped children, and of one that is still running."""
+    reaped = resource.getrusage(resource.RUSAGE_CHILDREN)
+    user, system, *_ = psutil.Process(running).cpu_times() if running else (0, 0)
+    return [reaped.ru_utime + user, reaped.ru_stime + system]

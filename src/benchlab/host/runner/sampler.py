@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import resource
 import time
 from pathlib import Path
 
@@ -18,11 +17,6 @@ from .server import Query
 # Reading thousands of threads is slow, so it may take this share of the time and no more.
 _THREAD_SCAN_SHARE = 0.001
 _LAST_SCAN_LEAD = 0.25
-
-
-def _children_cpu() -> list[float]:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return [usage.ru_utime, usage.ru_stime]
 
 
 class Sampler(Watcher):
@@ -42,12 +36,9 @@ class Sampler(Watcher):
     def last_rss(self) -> int | None:
         return int(self.usage["memory"][-1][1]) if self.usage["memory"] else None
 
-    def began(self, pid: int) -> None:
+    def began(self, pid: int | None) -> None:
         self._began = time.monotonic()
-        connecting = psutil.Process(pid).cpu_times()
-        reaped = _children_cpu()
-        client = [reaped[0] + connecting.user, reaped[1] + connecting.system]
-        self.usage["first"] = self._counters(client)
+        self.usage["first"] = self._counters(proc.client_cpu(pid))
         proc.reset_peak_rss(self._pid)
 
     def tick(self) -> float:
@@ -61,13 +52,13 @@ class Sampler(Watcher):
 
     def ended(self) -> None:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
-            self.usage["last"] = self._counters(_children_cpu())
+            self.usage["last"] = self._counters(proc.client_cpu(None))
             self._sample()
 
     def finish(self, folder: Path) -> None:
         """Call once sysbench has been reaped, which is when its CPU time is known."""
         if "last" in self.usage:
-            self.usage["last"]["client_cpu"] = _children_cpu()
+            self.usage["last"]["client_cpu"] = proc.client_cpu(None)
         (folder / "samples.json").write_text(json.dumps(self.usage))
         if self._waits:
             (folder / "mutex_waits.jsonl").write_text(

@@ -55,6 +55,7 @@ class Server:
         self.lab = lab
         self.instance = instance
         self._password = password
+        self.account_password = ""  # that of the benchmark's account, when it has one
         self.log = ErrorLog(log_file, whole=True)
         self._process: subprocess.Popen[bytes] | None = None
         self.is_starting = False
@@ -142,7 +143,7 @@ class Server:
         return pymysql.connect(
             unix_socket=str(self.lab.socket),
             user=user,
-            password=self._password.encode(),
+            password=(self._password if user == "root" else self.account_password).encode(),
             autocommit=True,
             charset="utf8mb4",
             connect_timeout=min(seconds, _LONGEST_CONNECT_SECONDS),

@@ -21,7 +21,7 @@ from ..lab import HostError, Lab
 from ..pending_results import UNFINISHED
 from . import account, read_back, tables, tls, writes
 from .data import Data
-from .failures import DiskFullError, HaltError, halt_if_disk_full, is_out_of_room
+from .failures import DiskFullError, HaltError, LoadHostError, halt_if_disk_full, is_out_of_room
 from .generators import generator_for
 from .measurement import Measurement
 from .server import Server
@@ -54,7 +54,12 @@ def bring_up(server: Server, data: Data, start: Start) -> dict[str, str]:
     server.launch()
     with server.session() as query:
         variables = read_back.variables(query)
-        account.use_default_plugin(query, start.client.account, variables)
+        if not start.client.load_host:
+            account.use_default_plugin(query, start.client.account, variables)
+            return variables
+        server.account_password = account.set_new_password(query, start.client.account, variables)
+    # After a login over the socket, caching_sha2_password needs neither TLS nor RSA of sysbench.
+    server.connect(start.client.account, server.instance.answer_seconds).close()
     return variables
 
 
@@ -74,6 +79,7 @@ class Attempt:
         self._data = Data(lab, start.dataset.key)
         self._server = Server(lab, start.server, self._folder / "error.log")
         self._tls_cipher = ""
+        self._load_host_failure: str | None = None
         # These describe the server that is running, and what has happened to its data since the restore.
         self._counters_at_launch: dict[str, int] = {}
         self._redo_bytes: int | None = None
@@ -96,6 +102,8 @@ class Attempt:
                 self._measure_on_server(cells)
             finally:
                 self._server.kill()
+        if self._load_host_failure:
+            raise HaltError(f"{self._load_host_failure}. Once it is back, run the same command to go on")
 
     def _measure_on_server(self, cells: list[Cell]) -> None:
         previous: Measurement | None = None
@@ -109,7 +117,7 @@ class Attempt:
                     result = self._explain(error)
                     # A server that came up and was then lost may well serve the other cells.
                     is_lost = result["status"] != "failed" and not self._server.is_starting
-                    self._record_all([cells.pop(0)] if is_lost else cells, result)
+                    self._record_all([cells.pop(0)] if is_lost or self._load_host_failure else cells, result)
                     return
             must_settle = previous is not None and previous.wrote and not previous.needs_restore
             previous = self._take(cells.pop(0), must_settle, began)
@@ -135,7 +143,8 @@ class Attempt:
             self._counters_at_launch = read_back.counters(query)
         self._redo_bytes = read_back.redo_capacity(variables, self._counters_at_launch)
         dataset = self._start.dataset
-        self._tls_cipher = generator_for(self._lab, self._start.client).log_in(dataset.schemas[0].name)
+        generator = generator_for(self._lab, self._start.client, self._server.account_password)
+        self._tls_cipher = generator.log_in(dataset.schemas[0].name)
         if self._start.fill_pool:
             tables.fill_pool(self._server, dataset, self._data.databases)
 
@@ -178,6 +187,9 @@ class Attempt:
             )
 
     def _explain(self, error: Exception) -> CellResult:
+        if isinstance(error, LoadHostError):
+            self._load_host_failure = str(error)
+            return {"status": "failed", "reason": str(error), "retake": True}
         if is_out_of_room(error):
             raise DiskFullError(self._lab.root) from error
         halt_if_disk_full(self._lab)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import re
 import time
 from pathlib import Path
@@ -73,10 +72,7 @@ class Statements:
         self._plans.setdefault(statement.shape, []).append(plan)
 
     def start_counting(self) -> None:
-        user = self._lab.server_user
-        self._counts.unlink(missing_ok=True)
-        self._counts.touch()
-        os.chown(self._counts, user.pw_uid, user.pw_gid)
+        self._lab.write_for_server_user(self._counts, b"")
 
     def results(self) -> dict[str, StatementResult]:
         """By shape, for those that were called since the counting started."""

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .. import processes
-from ..generator import Client, Generator, Run, Schema, Script, Watcher
-from ..lab import HostError, Lab
+from ..generator import Client, Generator, Ran, Run, Schema, Script, Watcher
+from ..lab import Lab
 from . import scripts
 from .failures import MeasurementError, halt_if_disk_full
 from .sysbench_output import Output
@@ -32,9 +32,18 @@ _PROBE = Script("benchlab_probe.lua", {}, {"benchlab_probe.lua": _PROBE_LUA}, No
 
 
 class Sysbench(Generator):
-    def __init__(self, lab: Lab, client: Client) -> None:
+    def __init__(self, lab: Lab, client: Client, password: str = "") -> None:
         self.lab = lab
         self.client = client
+        self._password = password
+
+    def _credentials(self) -> list[str]:
+        """In a file, since every user of the host can read a command line."""
+        if not self._password:
+            return []
+        file = self.lab.run / "sysbench.cnf"
+        self.lab.write_for_server_user(file, f"mysql-password={self._password}\n".encode())
+        return [f"--config-file={file}"]
 
     def _lay_out(self, files: dict[str, str]) -> Path:
         folder = scripts.lay_out(self.lab.run / "client", files)
@@ -61,11 +70,10 @@ class Sysbench(Generator):
             general.append(f"--threads={parallel_threads}")
         self._run(*self._wrapped(schema.script, verb), [*general, verb], log, seconds, None, Watcher())
 
-    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> int:
+    def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> Ran:
         wrapped = self._wrapped(script, run.arguments[-1])
-        return self._run(
-            *wrapped, run.arguments, log, run.deadline, run.idle_deadline, watcher
-        ).threads_ended_early
+        output = self._run(*wrapped, run.arguments, log, run.deadline, run.idle_deadline, watcher)
+        return Ran(output.threads_ended_early)
 
     def _wrapped(self, script: Script, verb: str) -> tuple[Script, str | None]:
         wrapper = None
@@ -91,7 +99,15 @@ class Sysbench(Generator):
         options = [f"--{name}={value}" for name, value in script.options.items()]
         name = f"./{script.name}" if script.name in script.files else script.name
         entry = f"./{_WRAPPER}" if wrapper else name
-        command = [self.client.path, entry, *self.client.arguments, *general, *options, verb]
+        command = [
+            self.client.path,
+            entry,
+            *self._credentials(),
+            *self.client.arguments,
+            *general,
+            *options,
+            verb,
+        ]
         with log.open("ab", buffering=0) as file:
             process = processes.spawn(
                 self.lab,
@@ -140,6 +156,8 @@ class Sysbench(Generator):
             now = time.monotonic()
             if now >= next_tick:
                 halt_if_disk_full(self.lab)
+                if not watching:
+                    watcher.waited()
                 next_tick = now + (watcher.tick() if watching else 1)
             if seconds and now - started > seconds:
                 raise MeasurementError(
@@ -158,5 +176,5 @@ class Sysbench(Generator):
         said = self._ask(_PROBE, [f"--mysql-db={schema}", "probe"])
         cipher = re.search(r"^cipher=(.*)$", said, re.MULTILINE)
         if not cipher:
-            raise HostError(f"sysbench could not log in: {said.strip()[-300:]}")
+            raise MeasurementError("failed", f"sysbench could not log in: {said.strip()[-300:]}")
         return cipher[1]

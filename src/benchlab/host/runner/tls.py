@@ -7,9 +7,12 @@ import os
 from ..lab import HostError, Lab
 from ..programs import attempt
 
+# In the folder `run`.
+FILES = ("tls-key.pem", "tls-cert.pem")
+
 
 def make_certificate(lab: Lab) -> None:
-    key, certificate = lab.run / "tls-key.pem", lab.run / "tls-cert.pem"
+    key, certificate = (lab.run / name for name in FILES)
     if certificate.exists():
         return
     request = "req -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=localhost"

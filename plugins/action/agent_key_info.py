@@ -1,0 +1,10 @@
+"""See plugins/modules/agent_key_info.py."""
+
+from typing import ClassVar
+
+from benchlab.study import agent_key
+from benchlab.study.action import Action
+
+
+class ActionModule(Action):
+    states: ClassVar = {None: agent_key.new_key}
