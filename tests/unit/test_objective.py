@@ -342,3 +342,70 @@ def test_the_best_has_its_evidence_and_never_crashed():
         "the study is unfinished"
     )
     assert best_variant(study(**BY_ROWS), among={"rows": "20"}).variant["build"] == "old"
+
+
+def behind(m):
+    return replace(m, warnings=(MeasurementWarning("rate", "the rate was not held"),))
+
+
+def test_a_rate_that_both_miss_in_one_cell_hides_no_loss_in_another():
+    made = changed(
+        study(axes={"threads": [1, 8], "rate": 1000}, objective={"metric": "rss_peak_bytes"}),
+        lambda m: m.cell["threads"] == "1" or m.cell["build"] == "new",
+        behind,
+    )
+    assert gate(made) == (
+        Gate.FAILED,
+        "Gate failed: new, read-only, 8 threads, 1,000 events/s (the rate was not held).",
+    )
+
+
+def test_a_missing_value_at_one_rate_hides_no_breach_at_another():
+    def spoiled(m):
+        metrics = {name: value for name, value in m.metrics.items() if name != "latency_p99_ms"}
+        return replace(m, metrics=metrics | ({"latency_p99_ms": 500} if m.rate == 1000 else {}))
+
+    made = study(axes={"rate": [1000, 2000]}, objective={"limits": {"latency_p99_ms": 100}})
+    assert gate(changed(made, lambda m: m.cell["build"] == "new", spoiled))[0] is Gate.FAILED
+
+
+def test_a_variant_that_a_full_queue_rules_out_is_not_called_faster():
+    made = study(speed={"new": 1.3}, axes={"threads": [1, 8], "rate": 1000})
+    said = answer(
+        compare_within(
+            changed(made, lambda m: (m.cell["build"], m.cell["threads"]) == ("new", "1"), FULL_QUEUE)
+        )
+    )
+    assert "new is ruled out" in said
+    assert "new is faster" not in said
+
+
+def test_a_variant_that_is_yet_to_be_measured_is_not_ruled_out():
+    made = changed(study(axes=SWEEP), lambda m: m.cell["build"] == "new", lambda m: None)
+    assert [each["ruled_out"] for each in study_data(compare_within(made))["limits"]] == [False, None]
+
+
+@pytest.mark.parametrize(("speed", "limits"), [(1.2, {}), (0.5, {"rss_peak_bytes": "400M"})])
+def test_no_variant_is_best_for_being_excluded_from_a_cell(speed, limits):
+    keys = {"axes": {"threads": [8, 512]}, "exclude": {"build": "new", "threads": 512}}
+    made = changed(
+        study(speed={"new": speed}, objective={"limits": limits}, **keys),
+        lambda m: m.cell["threads"] == "512",
+        lambda m: replace(m, metrics=m.metrics | {"rss_peak_bytes": 900 * MIB}),
+    )
+    found = best_variant(made)
+    assert isinstance(found, NoBest), found
+    assert "build=new was not measured at workload=read-only threads=512" in found.reason
+    assert best_variant(made, among={"threads": "8"}).variant["build"] == ("new" if speed > 1 else "old")
+
+
+def test_a_cell_in_which_a_rival_has_0_counts_against_the_leader():
+    reads = {("old", "1"): 0, ("new", "1"): 1, ("old", "8"): 4, ("new", "8"): 2}
+    made = changed(
+        study(axes={"threads": [1, 8]}, objective={"metric": "disk_reads_per_query"}),
+        bool,
+        lambda m: replace(m, metrics={"disk_reads_per_query": reads[m.cell["build"], m.cell["threads"]]}),
+    )
+    found = best_variant(made)
+    assert isinstance(found, NoBest), found
+    assert "build=old has the better disk reads per query in some cells" in found.reason

@@ -50,7 +50,12 @@ def _answer(outcome: Outcome) -> str:
             ["There are no variants to compare.", *_peak(outcome, names), *sentences, *unfinished]
         )
     # Nobody should read that a variant is faster when they may not use it.
-    out = {cell for each in outcome.standings if each.fault and each.fault.cell.ok for cell in each.cells}
+    out = {
+        cell
+        for each in outcome.standings
+        if each.fault and (each.fault.cell.ok or each.fault.cell.overloaded)
+        for cell in each.cells
+    }
     for judged in outcome.judged:
         rows = [
             row for row in judged.variants if row.pairs[0].new not in out or row.verdict == Verdict.SLOWER

@@ -39,10 +39,15 @@ def _rate(sweep: Sweep) -> str:
     return f"{sweep.highest_rate:,}" if sweep.highest_rate else "none"
 
 
-def _word(standing: Standing) -> str:
+def _is_ruled_out(standing: Standing) -> bool | None:
+    """None while that depends on a cell that is yet to be measured."""
     if not standing.fault:
-        return "passes"
-    return "ruled out" if standing.fault.cell.measurements else "not measured"
+        return False
+    return True if standing.fault.cell.measurements else None
+
+
+def _word(standing: Standing) -> str:
+    return {False: "passes", True: "ruled out", None: "not measured"}[_is_ruled_out(standing)]
 
 
 def table(outcome: Outcome, names: Names) -> Section:
@@ -102,7 +107,7 @@ def data(outcome: Outcome) -> list[dict[str, object]]:
     return [
         {
             "variant": dict(standing.variant),
-            "ruled_out": bool(standing.fault),
+            "ruled_out": _is_ruled_out(standing),
             "reason": _at(standing.fault) if standing.fault else "",
             "highest_rates": [
                 {

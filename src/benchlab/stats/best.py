@@ -94,11 +94,15 @@ def _load(cell: Cell) -> Key:
     return frozenset((axis, cell.axes[axis]) for axis in CLIENT_AXES if axis in cell.axes)
 
 
+def _spell_load(load: Key) -> str:
+    return spell(dict(sorted(load, reverse=True)))
+
+
 def _passing(standing: Standing) -> dict[Key, Cell]:
     return {_load(cell): cell for sweep in standing.sweeps for cell in sweep.passing}
 
 
-def _fault(standing: Standing) -> str:
+def why_ruled_out(standing: Standing) -> str:
     """A crash at any rate rules a variant out. A full queue only shows that the rate was too high."""
     failures = [m for cell in standing.cells for m in cell.failures if not fixed_rate.overflowed(m)]
     if failures:
@@ -118,11 +122,17 @@ class _Contest:
         return self._which.name(server_of(standing.cells[0])) or "the only variant"
 
     def winner(self) -> Best | NoBest:
-        out = [f"{self._name(each)} is ruled out: {_fault(each)}" for each in self._all if _fault(each)]
-        eligible = [each for each in self._all if not _fault(each)]
+        out = [
+            f"{self._name(each)} is ruled out: {why_ruled_out(each)}"
+            for each in self._all
+            if why_ruled_out(each)
+        ]
+        eligible = [each for each in self._all if not why_ruled_out(each)]
         if not eligible:
             return NoBest(listed(out, 3, "; ", "; ") if out else "every variant was skipped")
         leader = self._leader(eligible)
+        if spared := self._spared(leader):
+            return NoBest(spared)
         rivals, held_less = [each for each in eligible if each is not leader], {}
         for rival in rivals:
             if lost := self._passes_alone(rival, leader, clearly=False):
@@ -150,6 +160,21 @@ class _Contest:
 
         return max(eligible, key=merit)
 
+    def _spared(self, leader: Standing) -> str:
+        """Says if the leader was excluded from a cell that another passes, or that alone rules one out."""
+        loads = set(map(_load, leader.cells))
+        for other in self._all:
+            own = [cell for cell in other.cells if _load(cell) not in loads]
+            if why_ruled_out(other):
+                shared = standings([c for c in other.cells if c not in own], self._outcome.objective.limits)
+                deciding = [] if any(map(why_ruled_out, shared)) else own
+            else:
+                deciding = [cell for cell in own if _load(cell) in _passing(other)]
+            if deciding:
+                where = _spell_load(_load(deciding[0]))
+                return f"{self._name(leader)} was not measured at {where}, and {self._name(other)} was"
+        return ""
+
     def _passes_alone(self, one: Standing, other: Standing, clearly: bool) -> str:
         """A cell in which `one` passes and `other` does not. `clearly`: that alone makes `one` the better."""
         metric, passing = metric_for(self._metric, fixed_rate=False), _passing(one)
@@ -161,7 +186,7 @@ class _Contest:
                 if not clearly or (
                     own.rate and breach.in_every_round and rounds >= _LEAST_ROUNDS_TO_RANK_BY_RATE
                 ):
-                    return spell(dict(sorted(_load(own), reverse=True)))
+                    return _spell_load(_load(own))
         return ""
 
     def _against(
@@ -180,7 +205,8 @@ class _Contest:
         for metric, group in by_metric(pairs, self._metric).items():
             rows = cell_table(group, metric, threshold, looks)
             overall = variant_table(rows, (), threshold, looks)
-            if better := next((row for row in (*overall, *rows) if row.verdict == Verdict.FASTER), None):
+            ahead = [row for row in (*overall, *rows) if row.verdict == Verdict.FASTER]
+            if better := next(iter([*ahead, *filter(_is_lower_with_no_ratio, rows)]), None):
                 rival = self._which.name(server_of(better.pairs[0].new))
                 return NoBest(
                     f"{self._name(leader)} leads, but {rival} has the better {metric.title} in some cells"
@@ -205,6 +231,15 @@ class _Contest:
                 return NoBest(f"{names} show no clear difference in {row.metric.title}{why}")
             evidence += [_lead(row, self._name(standing)) for row in rows if row.bounds]
         return evidence
+
+
+def _is_lower_with_no_ratio(row: Comparison) -> bool:
+    """A 0 gives no ratio and so no verdict, but a rival cannot do better than that."""
+    new, old = row.pairs[0].new, row.pairs[0].old
+    if row.estimate or row.metric.more_is_better or not old:
+        return False
+    rival, leader = new.typical(row.metric.name), old.typical(row.metric.name)
+    return rival is not None and leader is not None and rival < leader
 
 
 def _lead(row: Comparison, rival: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from benchlab.results import fixed_rate
+from benchlab.stats.cells import Cell
 from benchlab.stats.limits import Breach, Limits, Standing, breach
 from benchlab.stats.pairing import Pair
 from benchlab.stats.verdicts import Comparison, Verdict
@@ -50,17 +51,28 @@ def of_limits(pairs: list[Pair], standings: list[Standing], limits: Limits) -> I
     """A new side must not be ruled out, and must pass wherever its baseline does."""
     baselines = {pair.new: pair.old for pair in pairs}
     for standing in standings:
-        fault = standing.fault
-        if fault and fault.cell in baselines and (fault.cell.ok or fault.cell.overloaded):
-            old = baselines[fault.cell]
-            # A limit holds whatever the baseline does, but a rate that neither side held shows no loss.
-            is_shared = not limits and old and breach(old, limits)
-            yield fault, Gate.UNSURE if fault.unknown or is_shared else Gate.FAILED
-            continue
-        for found in (each for sweep in standing.sweeps for each in sweep.breaches if each.cell.ok):
-            if (old := baselines.get(found.cell)) and not breach(old, limits):
-                # At a rate near the capacity of both, either side can miss a round by chance.
-                yield found, Gate.FAILED if found.in_every_round else Gate.UNSURE
+        unsure = []
+        for fault in filter(None, (sweep.fault for sweep in standing.sweeps)):
+            if fault.cell in baselines and (fault.cell.ok or fault.cell.overloaded):
+                old = baselines[fault.cell]
+                # A limit holds whatever the baseline does, but a rate that neither side held shows no loss.
+                if not (fault.unknown or (not limits and old and breach(old, limits))):
+                    yield fault, Gate.FAILED
+                    break
+                unsure.append(fault)
+        else:
+            yield from ((fault, Gate.UNSURE) for fault in unsure)
+            others = (each for sweep in standing.sweeps for each in sweep.breaches if each not in unsure)
+            yield from _where_the_baseline_passes(others, baselines, limits)
+
+
+def _where_the_baseline_passes(
+    breaches: Iterable[Breach], baselines: dict[Cell, Cell | None], limits: Limits
+) -> Iterator[tuple[Breach, Gate]]:
+    for found in breaches:
+        if found.cell.ok and (old := baselines.get(found.cell)) and not breach(old, limits):
+            # At a rate near the capacity of both, either side can miss a round by chance.
+            yield found, Gate.FAILED if found.in_every_round else Gate.UNSURE
 
 
 def _rule_cell(row: Comparison, two_studies: bool) -> Gate | None:
