@@ -10,7 +10,7 @@ from rich.console import Console
 
 from benchlab.report import charts, html, markdown
 from benchlab.report.answer import answer
-from benchlab.report.contents import report_chapters
+from benchlab.report.contents import report_chapters, scope
 from benchlab.report.data import study_data
 from benchlab.report.evidence import flame
 from benchlab.report.sections import Row, Section, listing
@@ -181,3 +181,25 @@ def test_ten_thousand_cells_stay_within_memory_and_a_page_of_usable_size():
     assert peak < 600 * MIB
     assert len(page) < 40 * MIB
     assert page.count("<tr") < 1500
+
+
+@pytest.mark.parametrize(
+    ("workloads", "said"),
+    [
+        (["read-only_range=10", "on-sbtest"], "4 tables of 100,000 rows, uniform"),
+        (["shop", "cart"], "data from shop.sql.gz"),
+        (["tpcc"], "10 warehouses"),
+        (["tpcc", "shop"], "10 warehouses · data from shop.sql.gz"),
+        (["scan", "shop"], "4 tables of 100,000 rows, uniform · data from shop.sql.gz"),
+        (["dbstress-like-read-only"], "100,000 objects, uniform"),
+        (["prepared"], "data from own.lua"),
+    ],
+)
+def test_the_scope_names_only_the_data_that_was_used(workloads, said):
+    on_dump = {"schema": "/home/me/shop.sql.gz", "sql": "slow.log"}
+    own = {
+        **{"shop": on_dump, "cart": on_dump, "on-sbtest": {"sql": "slow.log"}},
+        "prepared": {"script": "own.lua", "prepare": True},
+    }
+    outcome = compare_within(simulate(make_matrix(workloads=own, axes={"workload": workloads})))
+    assert scope(outcome, Names(outcome)).split(" · ")[1:-2] == said.split(" · ")

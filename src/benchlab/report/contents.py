@@ -1,12 +1,15 @@
 """The sections of `compare` and of `report`, in order. Those of `failures` come before them."""
 
-from benchlab.catalog.workload_table import TPCC
+from pathlib import PurePath
+
+from benchlab.catalog.workload_table import DBSTRESS, RECIPES, SBTEST, TPCC
 from benchlab.core.units import rough_time
+from benchlab.matrix.schema import Matrix
 from benchlab.report import comparison_tables as ratios
 from benchlab.report import limits, my_cnf_files, statement_tables
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section
-from benchlab.report.wording import Names, counted, describe
+from benchlab.report.wording import Names, counted, describe, some
 from benchlab.stats.compare import Outcome
 
 
@@ -41,6 +44,28 @@ def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
     }
 
 
+def _data(matrix: Matrix, workloads: list[str]) -> list[str]:
+    """The data that these workloads ran on. Imported ones may have any name."""
+    schemas, files = set(), []
+    for name in workloads:
+        if not (own := matrix.workloads.get(name)):
+            recipe = RECIPES.get(name.partition("_range=")[0])
+            schemas.add(recipe.schema if recipe else None)
+        elif own.dump or own.prepare:
+            files.append(PurePath(own.dump.path if own.dump else str(own.script)).name)
+        else:
+            schemas.add(SBTEST)
+    data, is_sized = matrix.dataset, "rows" not in matrix.axes
+    tables = counted(data.tables, "table") + (f" of {counted(data.rows, 'row')}" if is_sized else "")
+    sizes = {SBTEST: tables, DBSTRESS: counted(data.rows, "object") if is_sized else "dbstress's tables"}
+    drawn = [size for schema, size in sizes.items() if schema in schemas]
+    return [
+        f"{some(drawn)}, {data.distribution}" if drawn else "",
+        counted(data.warehouses, "warehouse") if TPCC in schemas else "",
+        f"data from {some(dict.fromkeys(files))}" if files else "",
+    ]
+
+
 def scope(outcome: Outcome, names: Names) -> str:
     """One line on what was measured: what every cell has in common, and how much there is."""
     study = outcome.studies[-1]
@@ -48,17 +73,7 @@ def scope(outcome: Outcome, names: Names) -> str:
     parts = [describe(fixed, [axis for axis in fixed if all(axis in cell.axes for cell in outcome.cells)])]
     if matrix := study.matrix:
         each = f"{matrix.events:,} events" if matrix.events else rough_time(matrix.seconds)
-        data = matrix.dataset
-        rows = "" if "rows" in matrix.axes else f" of {data.rows:,} rows"
-        used = names.values.get("workload", [])
-        has_tpcc = TPCC in used and TPCC not in matrix.workloads
-        parts += [
-            ""
-            if has_tpcc and len(used) == 1
-            else f"{counted(data.tables, 'table')}{rows}, {data.distribution}",
-            counted(data.warehouses, "warehouse") if has_tpcc else "",
-            f"{each} per measurement",
-        ]
+        parts += [*_data(matrix, names.values.get("workload", [])), f"{each} per measurement"]
     ok = sum(len(cell.ok) for cell in outcome.cells)
     total, cells = counted(len(study.measurements), "measurement"), counted(len(outcome.cells), "cell")
     parts.append(f"{ok:,} of {total} ok, in {cells}")
