@@ -1,5 +1,6 @@
 """What a recipe keeps of a measured start, and the matrix that a report carries."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from benchlab.matrix.objective import Objective
 from benchlab.plan.deployment import deployment
 from benchlab.plan.jobs import Jobs
 from benchlab.plan.load import load_plan
+from benchlab.plan.my_cnf_on_host import with_versions
 from benchlab.report import markdown, rerun
 from benchlab.report.recipe import recipe
 from benchlab.report.recipe_evidence import NoClearBestError, choose
@@ -21,7 +23,7 @@ from benchlab.results.model import Details
 from tests.support.golden import MATRICES
 from tests.support.lab import MARIADB, MYSQL, benchlab
 from tests.support.plans import first_job, host_for, plan_for
-from tests.support.studies import changed, simulate
+from tests.support.studies import changed, ended, simulate
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1"
 
@@ -196,3 +198,78 @@ def test_the_matrix_in_a_report_has_its_scripts_and_resolved_versions(tmp_path):
     }
     study = measured(builds={"m": {**MYSQL, "version": "8.4"}}, **keys)
     assert carried(study, tmp_path) == measured(**keys).matrix
+
+
+def prose(text):
+    return text.replace("\n# ", " ")
+
+
+def test_a_group_for_one_version_lets_none_of_the_labs_values_through(tmp_path):
+    (tmp_path / "prod.cnf").write_text(
+        "[mysqld-8.4]\ndatadir=/srv/db\nsocket=/run/m.sock\nskip_networking\nsync_binlog=5\nlog_bin=/srv/bin\n"
+        "[mysqld-8.0]\ninnodb_buffer_pool_load_at_startup=ON\n"
+    )
+    keys = {"builds": {"m": {"flavor": "mysql", "source": "distro"}}, "my_cnf": str(tmp_path / "prod.cnf")}
+    plan = plan_for(**keys)
+    start = first_job(with_versions(plan, host_for(plan)))
+    assert deployment(start, "mysql").options == {"sync_binlog": "5", "log_bin": "binlog"}
+    study = changed(measured(**keys), bool, lambda m: replace(m, details=Stored(start)))
+    assert "keep your own log_bin" in prose(files_for(study)["my.cnf"])
+
+
+def test_it_says_which_lines_of_your_file_would_give_another_server(tmp_path):
+    (tmp_path / "prod.cnf").write_text(
+        "[mysqld]\nquery_cache_size=0\n[mysqld_safe]\nmalloc-lib=/usr/lib/libjemalloc.so.2\n"
+    )
+    study = measured(gain=0.8, my_cnf={"path": str(tmp_path / "prod.cnf"), "drop": ["query_cache_size"]})
+    made = recipe(study, choose(study, {}, Objective(), 0.03))
+    for said in (prose(made.files["my.cnf"]), " ".join(made.warnings)):
+        assert re.search(r"without query_cache_size \(\S*prod.cnf:2\), so remove", said)
+        assert re.search(r"glibc's allocator, so remove malloc-lib \(\S*prod.cnf:4\)", said)
+    assert "LD_PRELOAD" in made.files["override.conf"]
+
+
+def test_it_says_what_mysqld_safe_needs():
+    allocators = {"jemalloc": {"library": "jemalloc", "env": {"MALLOC_CONF": "narenas:2"}}}
+    said = prose(files_for(measured(allocators=allocators))["my.cnf"])
+    assert "mysqld_safe refuses this folder" in said
+    assert "Start mysqld_safe with MALLOC_CONF" in said
+
+
+def test_a_named_variant_that_is_ruled_out_or_crashed_gets_a_warning():
+    def warnings(study, **limits):
+        return " ".join(choose(study, {"allocator": "glibc"}, Objective(limits=limits), 0.03).warnings)
+
+    study = measured()
+    assert "ruled out" not in warnings(study)
+    assert "It is ruled out: throughput was under the limit" in warnings(study, qps="11k")
+    crashed = changed(study, lambda m: m is study.measurements[0], ended("crashed", "signal 11"))
+    assert "It is ruled out: a measurement's status was crashed" in warnings(crashed)
+
+
+def test_the_login_in_an_address_reaches_neither_a_recipe_nor_a_report():
+    study = measured(
+        builds={"m": {"flavor": "mysql", "source": "git", "repo": "https://me:hunter2@h/m.git", "ref": "a"}},
+        allocators={"jemalloc": {"library": "jemalloc", "url": "https://hunter2@h/j@5.tar.gz"}},
+    )
+    made = recipe(study, choose(study, {}, Objective(), 0.03))
+    for text in (made.files["vars.yml"], rerun.matrix_text(study)):
+        assert "hunter2" not in text
+        assert "https://h/m.git" in text
+        assert "https://h/j@5.tar.gz" in text
+        assert "user name and password" in text
+    assert "user name and password" in " ".join(made.warnings)
+
+
+def test_the_matrix_in_a_report_finds_a_dump_and_queries_beside_itself(tmp_path):
+    for folder in (tmp_path / "author", tmp_path / "reader"):
+        (folder / "logs").mkdir(parents=True)
+        (folder / "shop.sql").write_text("USE shop;\nCREATE TABLE t (id INT);\n")
+        (folder / "logs/q.sql").write_text("SELECT * FROM t;\n")
+    own = {"schema": str(tmp_path / "author/shop.sql"), "sql": str(tmp_path / "author/logs/q.sql")}
+    matrix = plan_for(workloads={"shop": {**own, "writes": True}}, axes={"workload": "shop"}).matrix
+    study = replace(measured(), matrix=matrix, measurements=[])
+    assert str(tmp_path) not in rerun.matrix_text(study)
+    was, now = matrix.workloads["shop"], carried(study, tmp_path / "reader").workloads["shop"]
+    assert f"shop.sql had the SHA-256 {was.dump.sha256}" in rerun.matrix_text(study)
+    assert (now.dump.sha256, now.sql.sha256, now.writes) == (was.dump.sha256, was.sql.sha256, True)

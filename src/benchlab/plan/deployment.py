@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from benchlab.catalog import option_groups, set_aside
 from benchlab.catalog.servers import Server
 from benchlab.core.option_names import CUMULATIVE, variable_name
 from benchlab.core.options import Options
@@ -11,7 +12,7 @@ from benchlab.host.job import Start
 from benchlab.host.runner.mutex_waits import SERVER_OPTIONS as MUTEX_OPTIONS
 from benchlab.matrix.axes import POOL_OPTIONS
 
-_CHOSEN = re.compile(r"(?:mysqld|my_cnf(?:\[.*\])?)\.(.+)")
+_CHOSEN = re.compile(r"(?P<source>mysqld|my_cnf)(?:\[(?P<group>.*)\])?\.(?P<name>.+)")
 _PLACES = re.compile(
     r"(base|data|tmp|plugin_|lc_messages_)dir|socket|pid_file|secure_file_priv|networking|bind_address|port"
     r"|server_id|ssl_(ca|cert|key)"
@@ -33,6 +34,7 @@ _OWN_LIBRARIES = PurePosixPath("/usr/local/lib")
 @dataclass(frozen=True)
 class Deployment:
     options: Options
+    from_my_cnf: set[str]  # the variables among them that the user's file set
     turned_off: list[str]  # by the lab, for the measurement
     set_by_the_lab: Options  # for the measurement, and not among `options`
     library: str | None  # the allocator's, where production is to have it
@@ -51,14 +53,26 @@ def _from_axes(start: Start, flavor: str) -> set[str]:
     return names | {*server.options(start.server.engine)}
 
 
+def _stated(start: Start, flavor: str, source: str) -> dict[str, str]:
+    """By variable. A meaning has every line of a group such as [mysqld-8.4] if the matrix left it open."""
+    stated, is_tcp = {}, bool(start.server.endpoint.address)
+    for key, value in start.meaning.items():
+        if not (match := _CHOSEN.fullmatch(key)) or match["source"] != source:
+            continue
+        name, group = match["name"], match["group"]
+        if not group or (
+            option_groups.is_read(group, flavor, start.server.build["version"])
+            and not set_aside.why(name, None, start.client.tls, is_tcp)
+        ):
+            stated[variable_name(name)] = value
+    return stated
+
+
 def deployment(start: Start, flavor: str) -> Deployment:
     """Only what the user or an axis asked for is kept, so nothing that the lab adds can slip through."""
     server = start.server
-    stated = {
-        variable_name(match[1]): value
-        for key, value in start.meaning.items()
-        if (match := _CHOSEN.fullmatch(key))
-    }
+    in_file, in_matrix = (_stated(start, flavor, source) for source in ("my_cnf", "mysqld"))
+    stated = in_file | in_matrix
     wanted = {*stated, *_from_axes(start, flavor)}
     options: Options = {}
     labs: Options = {}
@@ -84,6 +98,7 @@ def deployment(start: Start, flavor: str) -> Deployment:
     library = str(_OWN_LIBRARIES / re.sub(r"[ :$]", "_", PurePosixPath(str(path)).name)) if is_moved else path
     return Deployment(
         options=options,
+        from_my_cnf=in_file.keys() - in_matrix.keys(),
         turned_off=list(dict.fromkeys(filter(None, (_TURNED_OFF.get(variable_name(name)) for name in labs)))),
         set_by_the_lab={
             name: value for name, value in labs.items() if variable_name(name) not in _TURNED_OFF

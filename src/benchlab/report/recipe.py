@@ -3,26 +3,30 @@
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from benchlab.core.errors import LabError
 from benchlab.core.option_names import PLUGIN_LISTS, is_negated, variable_name
 from benchlab.core.options import by_variable, lines
 from benchlab.host.job import Start
+from benchlab.matrix.my_cnf import MALLOC_LIB
 from benchlab.matrix.schema import Matrix
 from benchlab.matrix.software import Build
 from benchlab.plan.deployment import Deployment, deployment
+from benchlab.plan.given_my_cnf import GivenMyCnf, located
 from benchlab.plan.my_cnf import cnf_value
 from benchlab.plan.systemd import unit_path, unit_word
 from benchlab.plan.which import listed
 from benchlab.report import yaml_text
 from benchlab.report.recipe_evidence import Choice
-from benchlab.report.rerun import pinned
+from benchlab.report.rerun import NO_LOGIN, has_login, pinned, without_login
 from benchlab.report.sections import printable
 from benchlab.results.model import Measurement, Study
 
 FILES = ("my.cnf", "override.conf", "sysctl.conf", "vars.yml")
 MARK = "# Written by `benchlab recipe`"
 _WIDTH = 100
+_MYSQLD_SAFE_FOLDERS = ("/usr/lib", "/usr/lib64", "/usr/lib/i386-linux-gnu", "/usr/lib/x86_64-linux-gnu")
 _HOST_FACTS = {
     "os_name": "{}",
     "cpu_model": "{}",
@@ -67,7 +71,8 @@ def recipe(study: Study, choice: Choice) -> Recipe:
     if m.labels["build"] not in matrix.builds or m.labels["allocator"] not in matrix.allocator_names:
         raise LabError(f"the study's matrix no longer defines the software of {choice.title}; put it back")
     wanted = deployment(start, matrix.builds[m.labels["build"]].flavor)
-    differences, rewritten = _differences(wanted), _rewritten(start, wanted)
+    differences, rewritten = _differences(wanted), _rewritten(wanted)
+    to_remove = _to_remove(matrix, start, m)
     facts = study.facts.get(m.host, {})
     host = ", ".join(
         form.format(facts.get(key)) for key, form in _HOST_FACTS.items() if facts.get(key) is not None
@@ -76,7 +81,9 @@ def recipe(study: Study, choice: Choice) -> Recipe:
         f"This is the variant {choice.title} of the study {study.name}.",
         f"It ran as version {m.notes['server_version']} with {_allocator(start)}, on {m.host} ({host}).",
     )
-    evidence = head + "#\n" + _comment(*choice.evidence) + "#\n" + _comment(*differences, *rewritten)
+    evidence = (
+        head + "#\n" + _comment(*choice.evidence) + "#\n" + _comment(*differences, *rewritten, *to_remove)
+    )
     files = {
         "my.cnf": evidence + _my_cnf(start, wanted),
         "override.conf": head + _drop_in(start, wanted),
@@ -85,20 +92,41 @@ def recipe(study: Study, choice: Choice) -> Recipe:
     }
     copy = f"Copy {wanted.copy_from} from {m.host} to {wanted.library} on the server, for override.conf."
     turned_off = differences[:1] if wanted.turned_off else []
-    return Recipe(files, [*choice.warnings, *turned_off, *rewritten, *([copy] if wanted.copy_from else [])])
+    no_login = has_login(matrix.builds[m.labels["build"]], matrix.allocator(m.labels["allocator"]))
+    warnings = [*choice.warnings, *turned_off, *rewritten, *to_remove]
+    return Recipe(files, [*warnings, *[copy] * bool(wanted.copy_from), *[f"vars.yml: {NO_LOGIN}"] * no_login])
 
 
-def _rewritten(start: Start, wanted: Deployment) -> list[str]:
+def _rewritten(wanted: Deployment) -> list[str]:
     """Read after the user's own file, these would rename its binary log or unload a plugin."""
     names = [
         name
         for name in wanted.options
         if variable_name(name) in ("log_bin", *PLUGIN_LISTS)
         and not is_negated(name)
-        and f"my_cnf.{name}" in start.meaning
+        and variable_name(name) in wanted.from_my_cnf
     ]
     advice = "The lab may have rewritten {0} of your my.cnf. Where you have that file, keep your own {0}."
     return [advice.format(name) for name in names]
+
+
+def _to_remove(matrix: Matrix, start: Start, m: Measurement) -> list[str]:
+    """The lines of the user's file that the server did not have, and that no later file can undo."""
+    sentences = []
+    if unknown := start.meaning.get("my_cnf_dropped"):
+        sentences.append(f"This version does not know {unknown}, so remove each from your own file.")
+    if not (given := GivenMyCnf.of(matrix, m.labels["build"], start.axes)):
+        return sentences
+    named = given.file.dropped_by_name - {MALLOC_LIB}
+    lines_read = [line for line in (*given.read, *given.undecided) if not line.set_aside]
+    if dropped := located(line for line in lines_read if variable_name(line.name) in named):
+        sentences.append(f"It was measured without {dropped}, so remove each from your own file.")
+    places = [line.place for line in lines_read if line.name == MALLOC_LIB and line.value]
+    if places and not start.server.allocator["path"]:
+        sentences.append(
+            f"It ran on glibc's allocator, so remove malloc-lib ({listed(places)}) from your own file."
+        )
+    return sentences
 
 
 def _allocator(start: Start) -> str:
@@ -132,8 +160,6 @@ def _my_cnf(start: Start, wanted: Deployment) -> str:
         notes.append(
             "What the lab set aside of your my.cnf is not here either; the report lists those lines."
         )
-    if dropped := start.meaning.get("my_cnf_dropped"):
-        notes.append(f"This version does not know {dropped}, so remove each from your own file.")
     if start.server.engine == "rocksdb":
         notes.append(
             "The lab runs MyRocks with READ-COMMITTED and latin1_bin unless the matrix says otherwise."
@@ -143,8 +169,13 @@ def _my_cnf(start: Start, wanted: Deployment) -> str:
     )
     text = _comment(*notes) + _settings("mysqld", options)
     if wanted.library:
-        note = "# systemd does not read this group. override.conf preloads the library there."
-        text += _settings("mysqld_safe", [note, f"malloc-lib = {cnf_value(wanted.library)}"])
+        notes = ["systemd does not read this group. override.conf preloads the library there."]
+        if str(PurePosixPath(wanted.library).parent) not in _MYSQLD_SAFE_FOLDERS:
+            notes.append("MySQL's mysqld_safe refuses this folder. For it, move the library to /usr/lib.")
+        if wanted.environment:
+            notes.append(f"Start mysqld_safe with {listed(wanted.environment)} as in override.conf.")
+        preload = f"malloc-lib = {cnf_value(wanted.library)}"
+        text += _settings("mysqld_safe", [*_comment(*notes).splitlines(), preload])
     return text
 
 
@@ -166,6 +197,8 @@ def _drop_in(start: Start, wanted: Deployment) -> str:
         note = "# Without its library, mysqld would start all the same, on glibc's allocator."
         checksum = f"# The one that was measured has the SHA-256 {start.server.allocator['sha256']}."
         text += _settings("Unit", [note, checksum, f"AssertPathExists={unit_path(wanted.library)}"])
+    else:
+        text += _comment("It ran on glibc's allocator, so the service must preload no other with LD_PRELOAD.")
     return text + _settings("Service", service or ["# This variant needs nothing here."])
 
 
@@ -182,6 +215,11 @@ def _variables(matrix: Matrix, m: Measurement, wanted: Deployment) -> str:
     build, allocator = m.labels["build"], m.labels["allocator"]
     entry = pinned(matrix.builds[build], [m.notes["server_version"]])
     library = pinned(matrix.allocator(allocator), [m.notes.get("allocator_version", "")])
+    notes = [
+        "These are for the roles mysql_build, allocator and mysql_server of benchlab.mysql, in that order.",
+        *[NO_LOGIN] * has_login(entry, library),
+    ]
+    entry, library = without_login(entry), without_login(library)
     variables = {
         "mysql_build_builds": {
             build: entry.model_dump(include=Build.model_fields.keys() - {"mysqld"}, exclude_defaults=True)
@@ -192,9 +230,6 @@ def _variables(matrix: Matrix, m: Measurement, wanted: Deployment) -> str:
         "mysql_server_options": wanted.options,
         "mysql_server_cpus": m.labels["cpus"],
     }
-    notes = [
-        "These are for the roles mysql_build, allocator and mysql_server of benchlab.mysql, in that order."
-    ]
     if wanted.huge_pages:
         notes.append("The roles reserve no huge pages, so apply sysctl.conf first.")
     return _comment(*notes) + "---\n" + yaml_text.for_ansible(variables)

@@ -10,10 +10,10 @@ from benchlab.plan.which import Which, listed, values_by_axis
 from benchlab.report.limits import spell_limits
 from benchlab.report.wording import Names, change, counted, describe, interval, verdict
 from benchlab.results.model import Study
-from benchlab.stats.best import Best, best_variant, server_of
+from benchlab.stats.best import Best, best_variant, server_of, why_ruled_out
 from benchlab.stats.cells import Cell, Labels, key_of
 from benchlab.stats.compare import Outcome, compare_within
-from benchlab.stats.limits import breach
+from benchlab.stats.limits import breach, standings
 from benchlab.stats.objective import metric_for
 from benchlab.stats.pairing import select
 
@@ -72,6 +72,8 @@ def choose(study: Study, wanted: Labels, objective: Objective, threshold: float)
         warnings = [f"This variant was chosen by name. No variant is clearly best: {best.reason}."]
     elif best.variant != chosen:
         warnings = [f"This variant was chosen by name. The best one is {which.name(best.variant)}."]
+    faults = filter(None, map(why_ruled_out, standings(own, outcome.objective.limits)))
+    warnings += [f"It is ruled out: {fault}." for fault in list(faults)[:1]]
     reasons = best.evidence if isinstance(best, Best) and not warnings else []
     among = f" with {describe(wanted, wanted)}" if wanted and not is_named else ""
     evidence = [

@@ -1,15 +1,33 @@
 """A study's matrix with the versions that it really got, so that a reader can run it again."""
 
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TypeVar
 
+from benchlab.matrix.schema import Matrix
 from benchlab.matrix.software import Allocator, Build
+from benchlab.matrix.sql.keys import Dump, Queries
 from benchlab.report import yaml_text
 from benchlab.report.sections import printable
 from benchlab.results.model import Measurement, Study
 
 Entry = TypeVar("Entry", Build, Allocator)
+NO_LOGIN = "The user name and password of an address are left out, so add your own."
+_LOGIN = re.compile(r"(https?://)[^/]*@", re.IGNORECASE)
+
+
+def without_login(entry: Entry) -> Entry:
+    """A token often stands in place of the user name, so that goes too."""
+    addresses = {key: value for key, value in entry if key in ("url", "repo") and value}
+    return entry.model_copy(update={key: _LOGIN.sub(r"\1", value) for key, value in addresses.items()})
+
+
+def has_login(*entries: Build | Allocator) -> bool:
+    return any(
+        key in ("url", "repo") and _LOGIN.search(value or "") for entry in entries for key, value in entry
+    )
 
 
 def pinned(entry: Entry, versions: Iterable[str]) -> Entry:
@@ -37,6 +55,22 @@ def _without_option_files(part: object) -> object:
     return {key: _without_option_files(value) for key, value in part.items() if key not in hidden}
 
 
+def _sql_files(matrix: Matrix) -> dict[tuple[str, str], Dump | Queries]:
+    """By workload and key. Their paths begin at the folder that they share, as a reader has another."""
+    files: dict[tuple[str, str], Dump | Queries] = {
+        (name, key): file
+        for name, own in matrix.workloads.items()
+        for key, file in (("schema", own.dump), ("sql", own.sql))
+        if file
+    }
+    paths = {where: os.path.abspath(file.path) for where, file in files.items()}  # noqa: PTH100 - keeps links
+    shared = os.path.commonpath([Path(path).parent for path in paths.values()] or [Path("/")])
+    return {
+        where: file.model_copy(update={"path": os.path.relpath(paths[where], shared)})
+        for where, file in files.items()
+    }
+
+
 def matrix_text(study: Study) -> str:
     """Empty for imported logs."""
     if not (matrix := study.matrix):
@@ -46,19 +80,28 @@ def matrix_text(study: Study) -> str:
     resolved = matrix.model_copy(
         update={
             section: {
-                name: pinned(entry, found.get(name, ())) for name, entry in getattr(matrix, section).items()
+                name: without_login(pinned(entry, found.get(name, ())))
+                for name, entry in getattr(matrix, section).items()
             }
             for section, found in (("builds", builds), ("allocators", allocators))
         }
     )
     sysbench = dict.fromkeys(m.notes.get("sysbench_version") for m in study.measurements if m.proven)
+    files = _sql_files(matrix)
     comments = [
         *(f"The build {name} was {' and '.join(found)}." for name, found in builds.items()),
         *(f"The allocator {name} was {' and '.join(found)}." for name, found in allocators.items()),
         *(f"sysbench was {version}." for version in sysbench if version),
+        *dict.fromkeys(f"{file.path} had the SHA-256 {file.sha256}." for file in files.values()),
+        *[NO_LOGIN] * has_login(*matrix.builds.values(), *matrix.allocators.values()),
     ]
     content = _without_option_files(resolved.model_dump(mode="json", exclude_defaults=True))
     assert isinstance(content, dict)
+    for (name, key), file in files.items():
+        content["workloads"][name][key] = file.path
+    for name, own in matrix.workloads.items():
+        if own.statements:  # without the key, the statements would decide, and not its default
+            content["workloads"][name]["writes"] = own.writes
     return "".join(f"# {printable(line)}\n" for line in comments) + yaml_text.for_matrix(
         {"name": matrix.name, **content}
     )
