@@ -24,9 +24,9 @@
         lab_host_survey: "{{ lab_host_released }}"  # noqa: var-naming[no-role-prefix]
         lab_host_study: {folder: "{{ results_dir }}", lease: {id: "{{ study_id }}"}}  # noqa: var-naming[no-role-prefix]
 
-    # Last, or the runner would record the load host as lost.
+    # Only once the runner has ended, which would otherwise record the load host as lost.
     - name: Free the load host
-      when: inventory_hostname == study_load_host | default('')
+      when: inventory_hostname == study_load_host | default('') and ansible_play_hosts | length > 1
       ansible.builtin.include_role:
         name: benchlab.mysql.lab_host
         tasks_from: release

@@ -1,6 +1,5 @@
 """A server and its load host in two containers, which a link with addresses of its own joins."""
 
-import contextlib
 import gzip
 import json
 import os
@@ -39,7 +38,7 @@ def ip(host, words):
     as_root("ip", *(["-n", f"benchlab-{host}"] if host else []), *words.split())
 
 
-@contextlib.contextmanager
+@pytest.fixture(scope="module")
 def networks():
     try:
         for host, address in SSH.items():
@@ -68,7 +67,7 @@ def write_page_files(folder):
 
 
 @pytest.fixture(scope="module")
-def hosts(tmp_path_factory):
+def hosts(networks, tmp_path_factory):
     """The namespaces lead to no package mirror, so the containers are provisioned before they move there."""
     folder = tmp_path_factory.mktemp("load-host")
     own = {}
@@ -76,6 +75,7 @@ def hosts(tmp_path_factory):
         (folder / host).mkdir()
         own[host] = {"ansible_port": port, "container_memory": "2g"}
         own[host]["container_volumes"] = [f"{folder / host}:/home/tester"]
+    own["loadgen"]["benchlab_address"] = SSH["loadgen"]
     pair = Hosts(folder, own)
     try:
         pair.play("create")
@@ -84,6 +84,8 @@ def hosts(tmp_path_factory):
         inside("db", "sh", "-c", "apt-get update && apt-get install --yes openssl")
         builds = {"maria": MARIADB, "m80": {**MYSQL, "version": "8.0.33"}, "m84": MYSQL}
         everything = {**MATRIX, "builds": builds, "axes": {**MATRIX["axes"], "allocator": "glibc"}}
+        dry = benchlab("run", write_matrix(folder, MATRIX), *pair.inventory, "--", "--check", cwd=folder)
+        assert dry.returncode == 0, dry.stdout + dry.stderr
         done = benchlab("provision", write_matrix(folder, everything), *pair.inventory)
         assert done.returncode == 0, done.stdout + done.stderr
         for host in SSH:
@@ -92,10 +94,9 @@ def hosts(tmp_path_factory):
             own[host]["container_network"] = f"ns:/run/netns/benchlab-{host}"
         pair.play("destroy")
         own["loadgen"]["benchlab_address"] = LINK["loadgen"]
-        with networks():
-            pair = Hosts(folder, own)
-            pair.play("create")
-            yield pair
+        pair = Hosts(folder, own)
+        pair.play("create")
+        yield pair
     finally:
         pair.play("destroy")
         podman("rmi", *(f"localhost/benchlab-{host}" for host in SSH), check=False)
@@ -108,7 +109,7 @@ def command_lines(host):
 
 
 def is_idle(host):
-    has_lock = "lease.json" in inside(host, "ls", f"{ROOT}/state").split()
+    has_lock = {"lease.json", "agent.pem"} & {*inside(host, "ls", f"{ROOT}/state").split()}
     return not has_lock and not re.search("sysbench|mysqld|mariadbd|AnsiballZ", command_lines(host))
 
 
@@ -267,6 +268,18 @@ def test_a_lost_load_host_is_named_and_its_measurement_is_taken_again(hosts, tmp
     assert resumed.rows[0]["qps"] == first["qps"]
 
 
+def test_a_closed_port_halts_the_study_and_blames_no_variant(hosts, tmp_path):
+    rule = "to 198.18.3.1 ipproto tcp dport 13306 prohibit"
+    ip("loadgen", f"rule add {rule}")
+    try:
+        run = hosts.run(tmp_path, {**MATRIX, "rounds": 3})
+    finally:
+        ip("loadgen", f"rule delete {rule}")
+    [m] = run.measurements
+    assert (run.returncode, m.status, m.retake) == (1, "failed", True)
+    assert f"the load host loadgen cannot reach mysqld at {LINK['db']}, port 13306" in m.reason
+
+
 def test_ctrl_c_frees_both_hosts_and_blames_neither(hosts, tmp_path):
     process = hosts.launch(tmp_path, {**MATRIX, "duration": 600})
     await_cell(process, 0)
@@ -285,4 +298,4 @@ def test_a_wrong_address_is_named_before_any_data_is_loaded_and_frees_both_hosts
     assert is_idle("db")
     assert is_idle("loadgen")
     assert benchlab("teardown", *hosts.inventory).returncode == 0
-    assert inside("loadgen", "find", Path(ROOT).parent, "-name", "agent.pem") == ""
+    assert [inside(host, "ls", Path(ROOT).parent) for host in SSH] == ["", ""]

@@ -12,8 +12,7 @@ import pytest
 from benchlab.host import lock, processes
 from benchlab.host.generator import Client, LoadHost, Run, Script, Watcher
 from benchlab.host.lab import HostError, Lab
-from benchlab.host.load_host import agent, remote
-from benchlab.host.load_host.connection import key_file
+from benchlab.host.load_host import agent, connection, remote
 from benchlab.host.runner.failures import LoadHostError, MeasurementError
 from benchlab.study.agent_key import new_key
 from tests.support.lab import wait_until
@@ -60,7 +59,7 @@ def pair(place):
     server, load, pem = Lab(str(place / "db")), Lab(str(place / "load")), new_key().returned.pem
     for lab in (server, load):
         lock.take(lab, lock.HostLock("test", "a test"))
-        key_file(lab).write_text(pem)
+        lab.agent_key.write_text(pem)
     with socket.create_server(("127.0.0.2", 0)) as free:
         host = LoadHost("loadgen", *free.getsockname(), "127.0.0.3")
     agent.restart(load, "test", host)
@@ -114,9 +113,17 @@ def test_an_agent_that_dies_or_freezes_is_lost(pair, monkeypatch, number, words)
     def lose():
         pair.signal_agent(number)
 
-    monkeypatch.setattr(remote, "_SPARE_SECONDS", 1)
+    monkeypatch.setattr(connection, "SPARE_SECONDS", 1)
     with pytest.raises(LoadHostError, match=f"lost the load host loadgen: {words}"):
         pair.run(BUSY, seconds=600, watcher=Seen(lose))
+
+
+def test_a_sysbench_that_is_killed_there_is_no_fault_of_the_variants(pair):
+    def kill():
+        os.kill(processes.running(pair.load, "sysbench"), signal.SIGKILL)
+
+    with pytest.raises(LoadHostError, match="on the load host loadgen, sysbench was ended by signal 9"):
+        pair.run(BUSY, seconds=600, watcher=Seen(kill))
 
 
 def test_the_agent_serves_only_its_server_and_its_key(pair):
@@ -124,8 +131,8 @@ def test_the_agent_serves_only_its_server_and_its_key(pair):
         remote.check_agent(pair.server, replace(pair.host, server_address="127.0.0.4"))
     # A runner that trusts the agent, but cannot prove that it has the key.
     context = remote.tls_context(pair.server, is_agent=False)
-    key_file(pair.server).write_text(new_key().returned.pem)
-    context.load_cert_chain(key_file(pair.server))
+    pair.server.agent_key.write_text(new_key().returned.pem)
+    context.load_cert_chain(pair.server.agent_key)
     plain = socket.create_connection((pair.host.address, pair.host.port), 30, ("127.0.0.3", 0))
     with plain, pytest.raises(OSError, match=r"ALERT|closed|reset|EOF"):
         remote.Connection(plain, context, 30).receive()

@@ -6,7 +6,7 @@ import pytest
 
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.host.lab import HostError
-from benchlab.host.load_host.network import find_route
+from benchlab.host.load_host.route import find_route
 from benchlab.plan import meaning
 from benchlab.plan.datasets import DataSets
 from benchlab.plan.host import LoadMachine
@@ -14,10 +14,12 @@ from benchlab.plan.jobs import Jobs
 from benchlab.plan.load import load_plan
 from benchlab.results import load_host
 from benchlab.results.sysbench_log import parse_runs
+from benchlab.stats.differences import between_studies
 from benchlab.study.opening import open_study
 from benchlab.study.preflight import preflight
 from tests.support import sysbench_logs
 from tests.support.plans import FACTS, host_for, lab_facts_for, opened, plan_for
+from tests.support.studies import make_matrix, simulate
 
 REMOTE = {"host": "loadgen"}
 
@@ -73,6 +75,31 @@ def test_a_wrong_load_host_is_named(client, words):
 def test_up_keeps_its_server_off_the_network():
     study = open_study("demo", ["client={host: loadgen}"], purpose="up").returned
     assert (study.load_host, study.plan.matrix.client.host) == ("loadgen", None)
+    assert preflight(study, "db", {"db": lab_facts_for()}).returned.hosts == ["db"]
+
+
+@pytest.mark.parametrize(
+    ("client", "address"), [(REMOTE, "198.51.100.1"), ({"connection": "tcp"}, "127.0.0.1")]
+)
+def test_the_x_plugin_listens_only_where_the_server_does(client, address):
+    plan = plan_for(client=client, mysqld={"mysqlx": "ON"})
+    jobs = jobs_for(plan) if client is REMOTE else Jobs(plan, host_for(plan), "lock")
+    assert jobs.start(plan.variants[0], 1).server.options["loose_mysqlx_bind_address"] == address
+
+
+def test_a_server_without_accounts_is_never_put_on_the_network():
+    plan = plan_for(client=REMOTE, mysqld={"skip-grant-tables": None})
+    assert "skip_grant_tables" in jobs_for(plan).start(plan.variants[0], 1).verdict.reason
+
+
+def test_two_studies_on_unlike_load_hosts_say_so():
+    old, new = (
+        replace(
+            simulate(make_matrix()), facts={"db1": {"load_host": {"host": "loadgen", "cpu_count": count}}}
+        )
+        for count in (4, 16)
+    )
+    assert ("host", "the load host's cpu_count", "4", "16") in between_studies(old, new)
 
 
 def check(host, *names, **facts):
@@ -108,6 +135,7 @@ def test_loopback_leads_to_no_other_machine():
         find_route("loadgen", "127.0.0.1", "198.51.100.1", True)
 
 
+CPU = {"user": 6, "nice": 0, "system": 4, "idle": 30, "iowait": 0, "steal": 0}
 QUIET = {
     "megabits": 1000,
     "sent_bytes": 10**8,
@@ -124,11 +152,15 @@ QUIET = {
         ({"client_cpu": [30, 7]}, {}, None, {"client cpu": "92% of the 4 CPUs"}),
         ({}, {}, [0], {"client cpu": "100% of the 1 CPUs"}),
         (
-            {"host_cpu": {"user": 10, "softirq": 28, "idle": 2, "iowait": 0}},
+            {"host_cpu": CPU | {"softirq": 28, "idle": 2}},
             {},
             None,
             {"busy load host": "95%"},
         ),
+        ({"host_cpu": CPU | {"steal": 4}}, {}, None, {"stolen cpu": "10% of the load host's CPU time"}),
+        ({"host_cpu": CPU | {"nice": 8}}, {}, None, {"other load": "20% of the load host's CPU time"}),
+        ({"swapped_bytes": 2**20}, {}, None, {"swapping": "the load host swapped 1.0 MiB"}),
+        ({"longest_silence_seconds": 20}, {}, None, {"outage": "for 20 s"}),
         # An event has 20 queries, and takes 7.99 ms.
         ({"round_trip_seconds": 0.00019}, {}, None, {}),
         ({"round_trip_seconds": 0.0003}, {}, None, {"round trips": "0.3 ms to the load host are 75%"}),
@@ -145,9 +177,9 @@ QUIET = {
 )
 def test_a_bottleneck_outside_the_server_is_named(usage, server, pinned_to, found):
     idle = {"seconds": 10, "cpus": 4, "client_cpu": [6, 4], "round_trip_seconds": 0.00005, "traffic": QUIET}
-    idle["host_cpu"] = {"user": 10, "idle": 30, "iowait": 0}
+    idle |= {"host_cpu": CPU, "swapped_bytes": 0, "longest_silence_seconds": 1}
     [run] = parse_runs(sysbench_logs.log())
-    link = {"round_trip_seconds": (idle | usage)["round_trip_seconds"], "traffic": QUIET | server}
+    link = idle | usage | {"traffic": QUIET | server}
     result = {"load_host": idle | usage, "link": link}
     said = {warning.kind: warning.text for warning in load_host.warnings(result, run, pinned_to)}
     assert said.keys() == found.keys()

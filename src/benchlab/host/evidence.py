@@ -68,6 +68,7 @@ class LoadHostUsage(TypedDict):
     cpus: int
     client_cpu: list[float]  # user and system
     host_cpu: dict[str, float]
+    swapped_bytes: int
     traffic: Traffic
 
 
@@ -75,6 +76,7 @@ class Link(TypedDict):
     """As the server's host saw it during a run."""
 
     round_trip_seconds: float | None
+    longest_silence_seconds: float  # of the agent, which speaks each second
     traffic: Traffic
 
 

@@ -33,6 +33,8 @@ class Lab:
         self.state = self.root / "state"
         self.lock_file = self.state / "lease.json"
         self.huge_pages_found = self.state / "huge_pages.json"
+        # With its self-signed certificate. The role benchmark puts it on a server's host and its load host.
+        self.agent_key = self.state / "agent.pem"
         self.run = self.root / "run"
         self.conf = self.root / "conf"
         self.socket = self.run / "mysqld.sock"

@@ -193,6 +193,7 @@ def release(lab: Lab, lock_id: str | None = None) -> Outcome[Unlocked]:
                 # It tells teardown where these results belong.
                 lab.lock_file.replace(pending / lab.lock_file.name)
             lab.lock_file.unlink(missing_ok=True)
+            lab.agent_key.unlink(missing_ok=True)
             ended = processes.end(lab, processes.WORKER) | processes.end_children(lab)
     unlocked = Unlocked(ended, lab.huge_pages_found.exists())
     return Outcome(unlocked, ended or was_locked, diff=_diff(current, None))

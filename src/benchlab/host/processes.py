@@ -139,8 +139,8 @@ def _end_orphans(lab: Lab, group: int) -> None:
 
 def end_children(lab: Lab) -> bool:
     roles = [path.stem for path in lab.state.glob("*.process") if path.stem != WORKER]
-    # An agent that outlived its sysbench would report that death as a result.
-    roles.sort(key=lambda role: role != AGENT)
+    # First, or it would report its sysbench's death as a result. It is no work that was cut short.
+    end(lab, AGENT)
     return any([end(lab, role) for role in roles])  # noqa: C419 - every one must be ended
 
 

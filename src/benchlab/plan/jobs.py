@@ -9,6 +9,7 @@ from benchlab.catalog.servers import Server
 from benchlab.catalog.workload_table import TPCC
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
+from benchlab.core.options import by_variable
 from benchlab.host import job
 from benchlab.host.generator import Dump, Run, Schema
 from benchlab.host.instance import Allocator, Instance, glibc
@@ -167,6 +168,8 @@ class Jobs:
         split = (
             "buffer_pool_instances" not in variant.implied and labels.get("buffer_pool_instances", "1") != "1"
         )
+        if self.host.load_host and "grant_tables" in by_variable(variant.options):
+            return "skip_grant_tables would open the server to anyone on the load host's network"
         if rocksdb and not server.has_rocksdb:
             return f"{build} has no MyRocks"
         if rocksdb and data.source and not self._server(data.source.build).has_rocksdb:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -56,12 +57,13 @@ def expect(server: Server, name: str, value: str | None, least: int | None = Non
     return ExpectedOption(name, value, least, server.lists(name))
 
 
-def _network(plan: Plan, host: Host) -> Options:
-    if host.load_host:
-        return {"bind_address": host.load_host.server_address, "port": str(host.port)}
-    if plan.matrix.client.connection == "tcp":
-        return {"bind_address": "127.0.0.1", "port": str(host.port)}
-    return {"skip_networking": None}
+def _network(plan: Plan, host: Host, given: Mapping[str, str]) -> Options:
+    if plan.matrix.client.connection != "tcp":
+        return {"skip_networking": None}
+    address = host.load_host.server_address if host.load_host else "127.0.0.1"
+    # The X plugin has an address of its own, which is every one by default.
+    for_x: Options = {"loose_mysqlx_bind_address": address} if "mysqlx" in given else {}
+    return {"bind_address": address, "port": str(host.port), **for_x}
 
 
 def _tls(plan: Plan, host: Host, server: Server) -> Options:
@@ -128,5 +130,5 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
     if host.load_host:
         expected.append(expect(server, "bind_address", host.load_host.server_address))
     return Settings(
-        merge_options(places(server, host.root, datadir), _network(plan, host), options), expected
+        merge_options(places(server, host.root, datadir), _network(plan, host, given), options), expected
     )

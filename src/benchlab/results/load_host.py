@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from benchlab.core.units import rough_size
 from benchlab.host.evidence import CellResult, Link, LoadHostUsage, Traffic
 from benchlab.results.model import MeasurementWarning
 from benchlab.results.sysbench_log import SysbenchRun
-from benchlab.results.warnings import LEAST_CPU_SECONDS, of_client
+from benchlab.results.warnings import LEAST_CPU_SECONDS, of_client, of_rivals
 
 _BUSY_SHARE = 0.9
 _ROUND_TRIP_SHARE = 0.5
 _LINK_SHARE = 0.8
 _RETRANSMITTED_SHARE = 0.01
 _LEAST_RETRANSMITTED = 10
+_LONGEST_SILENCE_SECONDS = 3
 _IDLE = ("idle", "iowait")
 # The kernel counts these in `user` and `nice` too.
 _COUNTED_TWICE = ("guest", "guest_nice")
@@ -27,6 +29,9 @@ def warnings(
     usage = result["load_host"]
     allowed = min(run.threads or 1, len(pinned_to or ()) or usage["cpus"])
     yield from list(of_client(sum(usage["client_cpu"]), usage["seconds"], allowed)) or _of_cpus(usage)
+    yield from _of_rivals(usage)
+    if (silence := result["link"]["longest_silence_seconds"]) > _LONGEST_SILENCE_SECONDS:
+        yield MeasurementWarning("outage", f"nothing came from the load host for {silence:.0f} s of the run")
     yield from _of_round_trips(result["link"]["round_trip_seconds"], run)
     for end, traffic in (("the server", result["link"]["traffic"]), ("the load host", usage["traffic"])):
         yield from _of_link(end, traffic, usage["seconds"])
@@ -39,6 +44,15 @@ def _of_cpus(usage: LoadHostUsage) -> Iterator[MeasurementWarning]:
     busy = total - sum(times[kind] for kind in _IDLE)
     if busy > max(_BUSY_SHARE * total, LEAST_CPU_SECONDS):
         yield MeasurementWarning("busy load host", f"the load host's CPUs were {busy / total:.0%} busy")
+
+
+def _of_rivals(usage: LoadHostUsage) -> Iterator[MeasurementWarning]:
+    """Latency is timed on the load host, so whatever delays sysbench there is part of it."""
+    times, capacity = usage["host_cpu"], usage["seconds"] * usage["cpus"]
+    others = times["user"] + times["nice"] - usage["client_cpu"][0]
+    yield from of_rivals(times["steal"], others, capacity, "the load host's CPU time")
+    if usage["swapped_bytes"]:
+        yield MeasurementWarning("swapping", f"the load host swapped {rough_size(usage['swapped_bytes'])}")
 
 
 def _of_round_trips(seconds: float | None, run: SysbenchRun) -> Iterator[MeasurementWarning]:

@@ -41,15 +41,16 @@ def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Ite
             "swapping",
             f"the host swapped {rough_size(swapped)}, and {rough_size(in_swap)} of mysqld is in swap",
         )
-    stolen = usage.host_cpu("steal")
-    if stolen > max(_STOLEN_SHARE * capacity, LEAST_CPU_SECONDS):
-        yield MeasurementWarning("stolen cpu", f"the hypervisor took {stolen / capacity:.0%} of the CPU time")
-    # User time only: the kernel's own threads work for the benchmark too.
     others = usage.host_cpu("user", "nice") - usage.cpu("server_cpu")[0] - usage.cpu("client_cpu")[0]
+    yield from of_rivals(usage.host_cpu("steal"), others, capacity, "the CPU time")
+
+
+def of_rivals(stolen: float, others: float, capacity: float, what: str) -> Iterator[MeasurementWarning]:
+    """In seconds. `others` is user time only, since the kernel's own threads work for the benchmark too."""
+    if stolen > max(_STOLEN_SHARE * capacity, LEAST_CPU_SECONDS):
+        yield MeasurementWarning("stolen cpu", f"the hypervisor took {stolen / capacity:.0%} of {what}")
     if others > max(_OTHERS_SHARE * capacity, LEAST_CPU_SECONDS):
-        yield MeasurementWarning(
-            "other load", f"other processes used {others / capacity:.0%} of the CPU time"
-        )
+        yield MeasurementWarning("other load", f"other processes used {others / capacity:.0%} of {what}")
 
 
 def of_runner(result: CellResult) -> Iterator[MeasurementWarning]:

@@ -8,7 +8,7 @@ from benchlab.matrix.schema import Matrix
 from benchlab.plan import meaning
 from benchlab.plan.same_server import IDENTITY
 from benchlab.plan.which import listed, values_by_axis
-from benchlab.results.model import Study
+from benchlab.results.model import StoredFacts, Study
 from benchlab.stats.cells import Cell, spell
 from benchlab.stats.pairing import Pair
 
@@ -122,13 +122,9 @@ def between_studies(old: Study, new: Study) -> Iterator[Difference | str]:
     hosts = [", ".join(sorted({m.host for m in study.measurements})) for study in (old, new)]
     if hosts[0] != hosts[1]:
         yield _differs("host", "host", *hosts)
-    for fact in _FACTS:
-        before, after = (
-            sorted({str(value) for facts in study.facts.values() if (value := facts.get(fact)) is not None})
-            for study in (old, new)
-        )
-        if before and after and before != after:
-            yield _differs("host", _NOTES.get(fact, fact), " and ".join(before), " and ".join(after))
+    yield from _of_hosts("", *(list(study.facts.values()) for study in (old, new)))
+    load_hosts = ([each["load_host"] for each in s.facts.values() if "load_host" in each] for s in (old, new))
+    yield from _of_hosts("the load host's ", *load_hosts)
     if old.matrix and new.matrix:
         was, now = _settings(old.matrix), _settings(new.matrix)
         for name in {**was, **now}:
@@ -143,6 +139,15 @@ def between_studies(old: Study, new: Study) -> Iterator[Difference | str]:
         ]
         if redefined:
             yield f"The studies define {listed(redefined)} differently."
+
+
+def _of_hosts(whose: str, *sides: list[StoredFacts]) -> Iterator[Difference]:
+    for fact in _FACTS:
+        before, after = (
+            sorted({str(value) for facts in side if (value := facts.get(fact)) is not None}) for side in sides
+        )
+        if before and after and before != after:
+            yield _differs("host", whose + _NOTES.get(fact, fact), " and ".join(before), " and ".join(after))
 
 
 def _is_redefined(old: Matrix, new: Matrix, section: str, name: str) -> bool:

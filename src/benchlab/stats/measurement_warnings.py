@@ -20,7 +20,7 @@ _VOIDING = {
 _RANKS = {
     **dict.fromkeys(_VOIDING, Rank.VOIDS),
     **dict.fromkeys(("swapping", "stolen cpu", "other load", "client cpu", "rate"), Rank.SKEWS),
-    **dict.fromkeys(("busy load host", "round trips", "full link", "lost packets"), Rank.SKEWS),
+    **dict.fromkeys(("busy load host", "round trips", "full link", "lost packets", "outage"), Rank.SKEWS),
     **dict.fromkeys((PASSED_OVER, "redo log", "missed rows", "forced shutdown"), Rank.SKEWS),
     **dict.fromkeys(
         ("sql errors", "other sql", "emptied table", "package update", "mixed engines"), Rank.SKEWS

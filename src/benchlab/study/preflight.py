@@ -47,7 +47,7 @@ def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFa
         f"{host} and {twin} are the same machine, so each disturbs the other"
         for twin in _other_names(host, facts)
     ]
-    servers = _servers(study.load_host, list(facts))
+    servers = _servers(study, list(facts))
     if host == study.load_host:
         return Outcome(Checked(servers, shared, ended), warnings=_load_host_warnings(plan, own.facts))
     if memory := own.facts["memory_bytes"]:
@@ -60,9 +60,11 @@ def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFa
     return Outcome(Checked(servers, shared, ended), warnings=_limit_warnings(plan, own.facts) + shared)
 
 
-def _servers(load_host: str | None, hosts: list[str]) -> list[str]:
+def _servers(study: OpenStudy, hosts: list[str]) -> list[str]:
+    load_host = study.load_host
     servers = [name for name in hosts if name != load_host]
-    if load_host is None:
+    # `up` has taken it out of the matrix, and only leaves it alone.
+    if servers and not study.plan.matrix.client.host:
         return servers
     if load_host not in hosts:
         raise LabError(

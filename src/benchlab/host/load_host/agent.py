@@ -13,7 +13,7 @@ from .. import lock, machine_lock, processes
 from ..generator import LoadHost
 from ..lab import HostError, Lab
 from .connection import Connection, tls_context
-from .network import family
+from .route import family
 from .session import serve
 
 _PATIENCE_SECONDS = 30

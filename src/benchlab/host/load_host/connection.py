@@ -7,21 +7,22 @@ import socket
 import ssl
 import time
 from dataclasses import asdict
-from pathlib import Path
 from typing import get_args
 
 from ...core.records import parse
+from ..generator import Client
 from ..lab import Lab
 from .messages import Message
 
+SPARE_SECONDS = 10
 _KINDS = {kind.__name__: kind for kind in get_args(Message)}
 # OpenSSL's X509_V_FLAG_NO_CHECK_TIME. A host with a wrong clock can still be measured.
 _NO_CHECK_TIME = 0x200000
 
 
-def key_file(lab: Lab) -> Path:
-    """The key and its self-signed certificate, which the role benchmark puts on both hosts."""
-    return lab.state / "agent.pem"
+def patience_for(client: Client) -> float:
+    """A little over `grace`, within which the agent answers even if sysbench does not."""
+    return client.answer_seconds + SPARE_SECONDS
 
 
 def tls_context(lab: Lab, is_agent: bool) -> ssl.SSLContext:
@@ -29,8 +30,8 @@ def tls_context(lab: Lab, is_agent: bool) -> ssl.SSLContext:
     context.check_hostname = False
     context.verify_mode = ssl.CERT_REQUIRED
     context.verify_flags |= _NO_CHECK_TIME
-    context.load_cert_chain(key_file(lab))
-    context.load_verify_locations(key_file(lab))
+    context.load_cert_chain(lab.agent_key)
+    context.load_verify_locations(lab.agent_key)
     return context
 
 
@@ -40,9 +41,15 @@ class Connection:
     def __init__(self, plain: socket.socket, context: ssl.SSLContext, patience: float) -> None:
         plain.settimeout(patience)
         plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, min(int(patience * 1000), 2**31 - 1))
         self._socket = context.wrap_socket(plain, server_side=context.protocol == ssl.PROTOCOL_TLS_SERVER)
-        self._patience, self._last_heard, self._received = patience, time.monotonic(), bytearray()
+        self._last_heard, self._received = time.monotonic(), bytearray()
+        self.set_patience(patience)
+
+    def set_patience(self, seconds: float) -> None:
+        self._patience = seconds
+        self._socket.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, min(int(seconds * 1000), 2**31 - 1)
+        )
 
     def close(self) -> None:
         self._socket.close()

@@ -28,12 +28,12 @@ from ..generator import (
 from ..lab import HostError, Lab
 from ..runner import tls
 from ..runner.failures import LoadHostError, MeasurementError, halt_if_disk_full
-from . import messages, network
-from .connection import Connection, tls_context
+from . import messages, traffic
+from .connection import SPARE_SECONDS, Connection, patience_for, tls_context
 from .round_trips import RoundTrips
 
-# On top of `grace`, within which the agent answers even if sysbench does not.
-_SPARE_SECONDS = 10
+# After such a pause in the agent's words, a missed deadline is the link's doing.
+_OUTAGE_SECONDS = 5
 _PART_BYTES = 2**20
 
 
@@ -51,6 +51,8 @@ class _Agent:
             greeting = self._connection.receive()
         assert isinstance(greeting, messages.Ready)
         self.inputs = greeting.inputs
+        self.longest_silence = 0.0  # since the run began
+        self._last_heard: float | None = None
 
     @contextlib.contextmanager
     def _watched(self) -> Iterator[None]:
@@ -74,7 +76,13 @@ class _Agent:
     def poll(self, seconds: float) -> messages.Message | None:
         with self._watched():
             message = self._connection.poll(seconds)
+        if message and (self._last_heard or isinstance(message, messages.Began)):
+            now = time.monotonic()
+            self.longest_silence = max(self.longest_silence, now - (self._last_heard or now))
+            self._last_heard = now
         if isinstance(message, messages.Failed):
+            if message.status == "timeout" and self.longest_silence > _OUTAGE_SECONDS:
+                raise LoadHostError(f"lost the load host {self._host.name} for {self.longest_silence:.0f} s")
             raise MeasurementError(message.status, message.reason)
         if isinstance(message, messages.Unfit):
             raise LoadHostError(f"on the load host {self._host.name}, {plain(message.reason)}")
@@ -86,7 +94,7 @@ def check_agent(lab: Lab, host: LoadHost) -> Outcome[None]:
     if lab.check_mode:
         return Outcome(None)
     try:
-        _Agent(lab, host, _SPARE_SECONDS).close()
+        _Agent(lab, host, SPARE_SECONDS).close()
     except LoadHostError as error:
         raise HostError(
             f"this host cannot reach the lab's agent on {host.name}, at {host.address}, port {host.port}: "
@@ -101,7 +109,7 @@ class RemoteGenerator(Generator):
         self._lab, self._client, self._host, self._password = lab, client, host, password
 
     def _connect(self) -> contextlib.closing[_Agent]:
-        return contextlib.closing(_Agent(self._lab, self._host, self._client.answer_seconds + _SPARE_SECONDS))
+        return contextlib.closing(_Agent(self._lab, self._host, patience_for(self._client)))
 
     def log_in(self, schema: str) -> str:
         """It comes first in every start, so it also brings the files that the runs need."""
@@ -124,17 +132,21 @@ class RemoteGenerator(Generator):
         with self._connect() as agent, log.open("ab", buffering=0) as file:
             agent.send(messages.MakeLoad(self._client, self._password, script, run))
             with contextlib.closing(RoundTrips(self._host)) as round_trips:
-                finished, traffic = self._follow(agent, file, watcher, round_trips)
+                finished, carried = self._follow(agent, file, watcher, round_trips)
         if counts := base64.b64decode(finished.statement_counts):
             self._lab.write_for_server_user(self._lab.run / COUNTS_FILE, counts)
-        link: Link = {"round_trip_seconds": round_trips.median_seconds, "traffic": traffic}
+        link: Link = {
+            "round_trip_seconds": round_trips.median_seconds,
+            "longest_silence_seconds": agent.longest_silence,
+            "traffic": carried,
+        }
         return Ran(finished.threads_ended_early, finished.usage, link)
 
     def _follow(
         self, agent: _Agent, log: BinaryIO, watcher: Watcher, round_trips: RoundTrips
     ) -> tuple[messages.Finished, Traffic]:
         address = self._host.server_address
-        before, next_tick, watching = network.traffic(address), 0.0, False
+        before, next_tick, watching = traffic.totals(address), 0.0, False
         while not isinstance(message := agent.poll(next_tick - time.monotonic()), messages.Finished):
             if isinstance(message, messages.Printed):
                 log.write(base64.b64decode(message.content))
@@ -142,11 +154,11 @@ class RemoteGenerator(Generator):
                     round_trips.probe()
             elif isinstance(message, messages.Began):
                 watcher.began(None)
-                before, next_tick, watching = network.traffic(address), 0, True
+                before, next_tick, watching = traffic.totals(address), 0, True
             elif isinstance(message, messages.Ended):
                 watcher.ended()
                 watching = False
             if (now := time.monotonic()) >= next_tick:
                 halt_if_disk_full(self._lab)
                 next_tick = now + (watcher.tick() if watching else 1)
-        return message, network.traffic_since(before, address)
+        return message, traffic.since(before, address)

@@ -10,7 +10,7 @@ import statistics
 import struct
 
 from ..generator import LoadHost
-from .network import family
+from .route import family
 
 # tcpi_state and tcpi_rtt, in microseconds, of Linux's struct tcp_info.
 _TCP_INFO = struct.Struct("B67xI")

@@ -17,16 +17,18 @@ from ..evidence import LoadHostUsage
 from ..generator import COUNTS_FILE, INPUTS_FOLDER, Watcher
 from ..lab import HostError, Lab
 from ..runner import proc
-from ..runner.failures import HaltError, MeasurementError
+from ..runner.failures import HaltError, KilledError, MeasurementError
 from ..runner.sysbench import Sysbench
-from . import messages, network
-from .connection import Connection
+from . import messages, traffic
+from .connection import Connection, patience_for
 
 
 def serve(lab: Lab, connection: Connection, listener: socket.socket) -> None:
     connection.send(messages.Ready([file.name for file in (lab.run / INPUTS_FOLDER).glob("*")]))
     try:
         connection.send(_answer(lab, connection, listener))
+    except KilledError as error:
+        connection.send(messages.Unfit(str(error)))
     except MeasurementError as error:
         connection.send(messages.Failed(error.status, str(error)))
     except (HostError, HaltError, OSError) as error:
@@ -41,6 +43,7 @@ def _answer(lab: Lab, connection: Connection, listener: socket.socket) -> messag
     if isinstance(request, messages.LogIn):
         return messages.LoggedIn(Sysbench(lab, request.client, request.password).log_in(request.schema))
     assert isinstance(request, messages.MakeLoad)
+    connection.set_patience(patience_for(request.client))
     log, counts = lab.scratch / "agent-sysbench.log", lab.run / COUNTS_FILE
     log.write_bytes(b"")
     lab.write_for_server_user(counts, b"")
@@ -55,6 +58,11 @@ def _answer(lab: Lab, connection: Connection, listener: socket.socket) -> messag
 
 def _text(content: bytes) -> str:
     return base64.b64encode(content).decode()
+
+
+def _swapped_bytes() -> int:
+    swap = psutil.swap_memory()
+    return int(swap.sin + swap.sout)
 
 
 def _receive_file(lab: Lab, connection: Connection, first: messages.FilePart) -> None:
@@ -82,8 +90,8 @@ class _Relay(Watcher):
 
     def _note_totals(self, pid: int | None) -> None:
         self._began, self._client_cpu = time.monotonic(), proc.client_cpu(pid)
-        self._host_cpu = psutil.cpu_times()._asdict()
-        self._traffic = network.traffic(self._connection.own_address)
+        self._host_cpu, self._swapped = psutil.cpu_times()._asdict(), _swapped_bytes()
+        self._traffic = traffic.totals(self._connection.own_address)
 
     def waited(self) -> None:
         self.tick()
@@ -111,5 +119,6 @@ class _Relay(Watcher):
             "cpus": len(os.sched_getaffinity(0)),
             "client_cpu": [now - before for now, before in zip(proc.client_cpu(None), self._client_cpu)],
             "host_cpu": {kind: total - self._host_cpu[kind] for kind, total in host_cpu.items()},
-            "traffic": network.traffic_since(self._traffic, self._connection.own_address),
+            "swapped_bytes": _swapped_bytes() - self._swapped,
+            "traffic": traffic.since(self._traffic, self._connection.own_address),
         }

@@ -61,8 +61,8 @@ def set_new_password(query: Query, name: str, variables: dict[str, str]) -> str:
     # The ending satisfies any password policy.
     password = f"{secrets.token_hex(14)}xX1_"
     with _changing_account(query, variables):
-        # MariaDB would write the password to the general log.
-        query("SET SESSION sql_log_off = 1")
+        # MariaDB would write the password to the general log and the slow log.
+        query("SET SESSION sql_log_off = 1, long_query_time = 31536000")
         if plugin := default_plugin(variables):
             query(f"ALTER USER %s@'%%' IDENTIFIED WITH {quoted(plugin)} BY %s", [name, password])
         else:

@@ -19,6 +19,10 @@ class MeasurementError(HostError):
         self.status = status
 
 
+class KilledError(MeasurementError):
+    """Something on its host, such as the kernel for lack of memory, ended the generator."""
+
+
 class LoadHostError(HostError):
     """The load host is lost, or cannot make the load. No variant is at fault, and the study halts."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import shutil
 import time
 from dataclasses import asdict, replace
@@ -21,7 +22,14 @@ from ..lab import HostError, Lab
 from ..pending_results import UNFINISHED
 from . import account, read_back, tables, tls, writes
 from .data import Data
-from .failures import DiskFullError, HaltError, LoadHostError, halt_if_disk_full, is_out_of_room
+from .failures import (
+    DiskFullError,
+    HaltError,
+    LoadHostError,
+    MeasurementError,
+    halt_if_disk_full,
+    is_out_of_room,
+)
 from .generators import generator_for
 from .measurement import Measurement
 from .server import Server
@@ -103,7 +111,7 @@ class Attempt:
             finally:
                 self._server.kill()
         if self._load_host_failure:
-            raise HaltError(f"{self._load_host_failure}. Once it is back, run the same command to go on")
+            raise HaltError(f"{self._load_host_failure}. Once that is fixed, run the same command to go on")
 
     def _measure_on_server(self, cells: list[Cell]) -> None:
         previous: Measurement | None = None
@@ -143,10 +151,22 @@ class Attempt:
             self._counters_at_launch = read_back.counters(query)
         self._redo_bytes = read_back.redo_capacity(variables, self._counters_at_launch)
         dataset = self._start.dataset
-        generator = generator_for(self._lab, self._start.client, self._server.account_password)
-        self._tls_cipher = generator.log_in(dataset.schemas[0].name)
+        self._tls_cipher = self._log_in(dataset.schemas[0].name)
         if self._start.fill_pool:
             tables.fill_pool(self._server, dataset, self._data.databases)
+
+    def _log_in(self, schema: str) -> str:
+        client, endpoint = self._start.client, self._start.server.endpoint
+        try:
+            return generator_for(self._lab, client, self._server.account_password).log_in(schema)
+        except MeasurementError as error:
+            never_arrived = error.status == "timeout" or re.search(r"error 200[23]\b", str(error))
+            if client.load_host and never_arrived and self._server.answers():
+                raise LoadHostError(
+                    f"the load host {client.load_host.name} cannot reach mysqld at {endpoint.address}, "
+                    f"port {endpoint.port}, as if a firewall were in the way: {error}"
+                ) from error
+            raise
 
     def _take(self, cell: Cell, must_settle: bool, began: float) -> Measurement:
         folder = self._folder / "cells" / UNFINISHED

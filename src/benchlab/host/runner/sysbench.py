@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import select
+import signal
 import subprocess
 import time
 from dataclasses import replace
@@ -15,7 +16,7 @@ from .. import processes
 from ..generator import Client, Generator, Ran, Run, Schema, Script, Watcher
 from ..lab import Lab
 from . import scripts
-from .failures import MeasurementError, halt_if_disk_full
+from .failures import KilledError, MeasurementError, halt_if_disk_full
 from .sysbench_output import Output
 
 ROLE = "sysbench"
@@ -129,7 +130,8 @@ class Sysbench(Generator):
         if process.returncode or output.fatal:
             code = process.returncode
             how = f"was ended by signal {-code}" if code < 0 else f"failed (exit status {code})"
-            raise MeasurementError("failed", f"sysbench {how}: {output.words()}")
+            kind = KilledError if -code in (signal.SIGKILL, signal.SIGTERM) else MeasurementError
+            raise kind("failed", f"sysbench {how}: {output.words()}")
         return output
 
     def _follow(

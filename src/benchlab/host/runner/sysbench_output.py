@@ -22,7 +22,6 @@ _HINTS = {
         "sysbench's client library lacks the account's authentication plugin; "
         "build sysbench against a newer one"
     ),
-    r"Can't connect to (MySQL )?server on '": "a firewall must let sysbench through to benchlab_port",
     r"event queue is full": "the server cannot keep up with the rate",
 }
 

@@ -1,15 +1,11 @@
-"""Which addresses join the two hosts, and what passes between them."""
+"""Which addresses join the two hosts. Under --check this runs before psutil is installed."""
 
 from __future__ import annotations
 
 import socket
 from dataclasses import dataclass
 from ipaddress import ip_address
-from pathlib import Path
 
-import psutil
-
-from ..evidence import Traffic
 from ..lab import HostError
 
 _NAME_IT = "in the inventory, set benchlab_address for {} to its address on the network between the two"
@@ -50,31 +46,3 @@ def _bind(probe: socket.socket, address: str) -> None:
         probe.bind((address, 0))
     except OSError as error:
         raise HostError(f"benchlab_address is {address}, which this host does not have: {error}") from error
-
-
-def traffic(address: str) -> Traffic:
-    """The running totals of the interface that has the address, and of the host's TCP."""
-    names = [name for name, own in psutil.net_if_addrs().items() if address in (a.address for a in own)]
-    # An alias such as eth0:1 has no counters of its own. All of 127/8 is on lo, which lists one address.
-    interface = names[0].partition(":")[0] if names else "lo"
-    counted = psutil.net_io_counters(pernic=True)[interface]
-    lines = [line.split() for line in Path("/proc/net/snmp").read_text().splitlines()]
-    tcp = dict(zip(*(line for line in lines if line[0] == "Tcp:")))
-    return {
-        "megabits": psutil.net_if_stats()[interface].speed,
-        "sent_bytes": counted.bytes_sent,
-        "received_bytes": counted.bytes_recv,
-        "segments": int(tcp["OutSegs"]),
-        "retransmitted": int(tcp["RetransSegs"]),
-    }
-
-
-def traffic_since(before: Traffic, address: str) -> Traffic:
-    now = traffic(address)
-    return {
-        "megabits": now["megabits"],
-        "sent_bytes": now["sent_bytes"] - before["sent_bytes"],
-        "received_bytes": now["received_bytes"] - before["received_bytes"],
-        "segments": now["segments"] - before["segments"],
-        "retransmitted": now["retransmitted"] - before["retransmitted"],
-    }
