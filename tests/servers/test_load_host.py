@@ -149,7 +149,7 @@ def test_the_page_goes_from_production_files_to_a_recipe(hosts, tmp_path):
         done[name] = benchlab(name, *arguments, *(shorter if name in ("plan", "run") else []), cwd=tmp_path)
     said = {name: " ".join((each.stdout + each.stderr).split()) for name, each in done.items()}
     assert [done[name].returncode for name in ("plan", "run", "recipe")] == [0, 0, 0], said
-    assert "report-password" in said["plan"] or "report_password" in said["plan"]
+    assert "report_password (prod.cnf:" in said["plan"]
 
     run = Run(0, "", tmp_path / "results/check")
     assert [(row["host"], row["load_host"], row["status"]) for row in run.rows] == 8 * [
@@ -160,7 +160,10 @@ def test_the_page_goes_from_production_files_to_a_recipe(hosts, tmp_path):
         # The load host counted these, and the server the commits.
         commits = m.details.statements()["COMMIT"]["calls"]
         assert commits == m.details.status_changes()["Com_commit"] > 0
-    assert "SELECT total FROM orders WHERE id = ?" in said["compare"]
+    assert (
+        "SELECT total FROM orders WHERE id = ?"
+        in benchlab("compare", run.folder, "--format", "markdown").stdout
+    )
     gate = json.loads(benchlab("compare", run.folder, "--format", "json").stdout)
     assert (gate["objective"]["metric"], len(gate["limits"])) == ("latency_p99_ms", 2)
     assert done["compare"].returncode in (0, 1, 3), said["compare"]
@@ -212,8 +215,13 @@ def test_the_server_is_open_only_to_a_load_host_with_the_password(hosts, tmp_pat
 
 
 def test_a_full_link_is_named_and_the_clients_cpu_is_counted_there(hosts, tmp_path):
-    # No SQL at all, so the thread never waits.
-    (tmp_path / "spin.lua").write_text("function event() end")
+    (tmp_path / "spin.lua").write_text("""
+        function event()
+           con = con or sysbench.sql.driver():connect()
+           local stop = os.clock() + 0.5
+           while os.clock() < stop do end
+           con:query("SELECT 1")
+        end""")
     workloads = {"spin": {"script": "spin.lua", "writes": False}}
     shaping = ["tc", "-n", "benchlab-db", "qdisc"]
     as_root(*shaping, *shlex.split("add dev lan root tbf rate 2mbit burst 4k latency 400ms"))
