@@ -13,8 +13,8 @@ const METRICS = {
   latency_ms: "latency percentile (ms)",
   cpu_us_per_query: "CPU per query (µs)",
   context_switches_per_query: "context switches per query",
-  rss_peak_bytes: "peak RSS",
-  vsz_peak_bytes: "peak VSZ",
+  rss_peak_bytes: "highest RSS",
+  vsz_peak_bytes: "highest VSZ",
   rss_per_pool: "RSS ÷ pool",
   rss_bytes: "RSS",
   vsz_bytes: "VSZ",
@@ -23,16 +23,18 @@ const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
 const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
 const HATCHES = ["", "/", ".", "x", "-"];
 const MUTEX_COLOURS = ["#332288", "#CC6677", "#999933", "#88CCEE", "#AA4499"];
+// The colours that would vanish on a dark page.
+const ON_DARK = { "#555555": "#b4b4b4", "#0072B2": "#3d9fe0", "#332288": "#9483ea", "#882255": "#d86fa4", "#111": "#eee", "#b3261e": "#ff8a80" };
 
 // Plotly reads tags, links among them, in its labels.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const cycle = (choices, index) => choices[index % choices.length];
-const axis = (title, more) => ({ title: { text: title, standoff: 8 }, gridcolor: "#eceff2", automargin: true, ...more });
+const axis = (title, more) => ({ title: { text: title, standoff: 8 }, automargin: true, ...more });
 
 function layout(x, y, more) {
   return {
     margin: { l: 55, r: 10, t: 10, b: 40 },
-    font: { family: "system-ui, Helvetica, Arial, sans-serif", size: 12, color: "#1c2430" },
+    font: { family: "system-ui, Helvetica, Arial, sans-serif", size: 12 },
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
     xaxis: x,
@@ -40,6 +42,25 @@ function layout(x, y, more) {
     ...more,
   };
 }
+
+function themed({ traces, layout }, isDark, hidden) {
+  const [ink, grid, page] = isDark ? ["#e4e8ee", "#2b333e", "#1e252e"] : ["#1c2430", "#eceff2", "#fff"];
+  for (const trace of traces) {
+    if (hidden.has(trace.name)) trace.visible = "legendonly";
+    for (const part of isDark ? [trace.line, trace.marker, trace.error_y] : []) {
+      if (part?.color in ON_DARK) part.color = ON_DARK[part.color];
+    }
+  }
+  const lined = (each) => each && { ...each, gridcolor: grid, zerolinecolor: ink };
+  const clear = "rgba(0,0,0,0)";
+  const colours = { paper_bgcolor: clear, plot_bgcolor: clear, font: { ...layout.font, color: ink } };
+  const hoverlabel = { namelength: -1, bgcolor: page, font: { color: ink } };
+  const axes = layout.xaxis ? { xaxis: lined(layout.xaxis), yaxis: lined(layout.yaxis) } : {};
+  return { traces, layout: { ...layout, ...colours, ...axes, hoverlabel } };
+}
+
+// The whole name, then the figure with its unit. A name is passed as data, since a template would read its %{...}.
+const hover = (what, where) => `%{fullData.name}<br>${what}: %{y:,.4~r}${where ? `<br>${where}` : ""}<extra></extra>`;
 
 function styled(index, remark = "") {
   const { name, colour, shape } = data.lines[index];
@@ -50,9 +71,10 @@ function styled(index, remark = "") {
   };
 }
 
-function scaled(metric, values) {
+// A size has one unit in the whole page.
+function scaled(metric) {
   if (!metric.endsWith("_bytes")) return [1, METRICS[metric]];
-  const [size, unit] = values.some((value) => value >= 2 ** 31) ? [2 ** 30, "GiB"] : [2 ** 20, "MiB"];
+  const [size, unit] = data.units[metric.slice(0, 3)];
   return [size, `${METRICS[metric]} (${unit})`];
 }
 
@@ -63,6 +85,7 @@ function byThreads(panel, metric) {
   const traces = lines.map(([index, points]) => ({
     ...styled(index),
     type: bars ? "bar" : "scatter",
+    hovertemplate: hover(METRICS[metric], "threads: %{x}"),
     mode: "lines+markers",
     x: points.map(([count]) => count),
     y: points.map(([, mean]) => mean ?? null),
@@ -85,6 +108,7 @@ function byRate(panel, metric) {
     return {
       ...style,
       marker: { ...style.marker, symbol, size: 9 },
+      hovertemplate: hover(METRICS[metric], "events per second: %{x:,}"),
       mode: "lines+markers",
       x: points.map(([rate]) => rate),
       y: points.map(([, mean]) => mean ?? null),
@@ -99,7 +123,7 @@ function byRate(panel, metric) {
   if (metric in data.limits) {
     const rates = traces.flatMap((trace) => trace.x);
     const [x, y] = [[Math.min(...rates), Math.max(...rates)], [data.limits[metric], data.limits[metric]]];
-    traces.push({ name: "limit", mode: "lines", line: { color: "#b3261e", width: 1, dash: "dash" }, x, y });
+    traces.push({ name: "limit", mode: "lines", line: { color: "#b3261e", width: 1, dash: "dash" }, x, y, hovertemplate: hover(METRICS[metric]) });
   }
   const x = axis("events per second", { rangemode: "tozero", exponentformat: "none", separatethousands: true });
   return { traces, layout: layout(x, axis(METRICS[metric], { type: "log", dtick: "D2" })) };
@@ -107,12 +131,13 @@ function byRate(panel, metric) {
 
 function peaks(panel, metric) {
   const bars = panel.metrics[metric];
-  const [size, title] = scaled(metric, bars.map(([, value]) => value));
+  const [size, title] = scaled(metric);
   const traces = bars.map(([index, value]) => ({
     ...styled(index),
     type: "bar",
     x: [plain(data.lines[index].name)],
     y: [value / size],
+    hovertemplate: hover(title),
     texttemplate: "%{y:,.3r}",
   }));
   return { traces, layout: layout(axis("", { type: "category" }), axis(title), { showlegend: false, bargap: 0.45 }) };
@@ -120,9 +145,10 @@ function peaks(panel, metric) {
 
 function overTime(panel, metric) {
   const lines = panel.metrics[metric];
-  const [size, title] = scaled(metric, lines.flatMap(([, , values]) => values));
+  const [size, title] = scaled(metric);
   const traces = lines.map(([index, x, values, remark]) => ({
     ...styled(index, remark),
+    hovertemplate: hover(title, "after %{x} s"),
     mode: x.length > 12 ? "lines" : "lines+markers",
     x,
     y: values.map((value) => value / size),
@@ -133,6 +159,7 @@ function overTime(panel, metric) {
 function mutexWaits(panel) {
   const traces = panel.waits.map(([name, x, y], index) => ({
     name: plain(name),
+    hovertemplate: hover("ms waited per second", "after %{x} s"),
     mode: x.length > 1 ? "lines" : "markers",
     line: { color: cycle(MUTEX_COLOURS, index), dash: cycle(DASHES, index) },
     x,
@@ -154,6 +181,7 @@ function flameGraph(profile) {
     pathbar: { visible: false },
     leaf: { opacity: 1 },
     textposition: "middle left",
+    textfont: { color: "#1c2430" },
     hoverinfo: "label+value+percent root",
     marker: {
       colors: profile.names.map((name) => (allocates(name) ? "#8fc3ea" : `hsl(${22 + ((name.length * 7) % 26)}, 90%, 76%)`)),

@@ -1,5 +1,4 @@
-// Pages through charts and long tables, so that a study of any size opens quickly.
-// Names and log text reach the page as text nodes only.
+// Fills each gallery with its charts, or with the proof of each variant.
 "use strict";
 
 const GALLERIES = {
@@ -19,62 +18,71 @@ const GALLERIES = {
   records: { items: data.records, perPage: 25 },
 };
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
+const hasTouch = matchMedia("(any-pointer: coarse)").matches;
 
-// Adds a filter and page buttons where the items need them. Returns a function that shows the page again.
-function paginate(controls, items, perPage, textOf, show) {
-  let first = 0;
-  const filter = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
-  const [back, forward] = ["Previous", "Next"].map((name) => element("button", {}, name));
-  const place = element("span", {});
-  function refresh() {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    const found = items.filter((item) => words.every((word) => textOf(item).toLowerCase().includes(word)));
-    const page = found.slice(first, first + perPage);
-    place.textContent = page.length ? `${first + 1} to ${first + page.length} of ${found.length}` : "Nothing matches";
-    back.disabled = first === 0;
-    forward.disabled = first + perPage >= found.length;
-    show(page);
-  }
-  const goTo = (index) => {
-    first = index;
-    refresh();
-  };
-  filter.oninput = () => goTo(0);
-  back.onclick = () => goTo(first - perPage);
-  forward.onclick = () => goTo(first + perPage);
-  if (items.length > perPage) controls.append(filter, back, forward, place);
-  refresh();
-  return refresh;
+function plot(chart, figure, hidden) {
+  const { traces, layout } = themed(figure(), darkScreen.matches && !isPrinting(), hidden);
+  // On a touch screen, a drag must scroll the page.
+  layout.dragmode = hasTouch ? false : "zoom";
+  const config = { responsive: !isPrinting(), displaylogo: false, displayModeBar: false };
+  Plotly.newPlot(chart, traces, layout, config);
+  chart.on("plotly_restyle", () => {
+    for (const trace of chart.data) hidden[trace.visible === "legendonly" ? "add" : "delete"](trace.name);
+  });
 }
 
 // One chart at a time, in page order, so that the page answers while they are drawn.
 const waiting = [];
 function drawNext() {
-  const [chart, figure] = waiting[0];
-  if (chart.isConnected) {
-    const { traces, layout } = figure();
-    const buttons = [["toImage", "resetScale2d"]];
-    Plotly.newPlot(chart, traces, layout, { responsive: true, displaylogo: false, modeBarButtons: buttons });
-  }
+  const [chart, draw] = waiting[0];
+  if (chart.isConnected) draw();
   waiting.shift();
   if (waiting.length) setTimeout(drawNext);
 }
 
-function chartCard(item, metric, draw) {
+// The picture must stand alone, so it carries what the page says around the chart.
+function save(figure, hidden, title, subtitle, note) {
+  const { traces, layout } = themed(figure(), false, hidden);
+  const wrapped = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  const [head, below] = [wrapped(title, 80), wrapped(subtitle, 115)];
+  const foot = [note, `${data.provenance} · made by benchlab`].flatMap((text) => wrapped(text, 150));
+  const lines = (texts) => texts.map(plain).join("<br>");
+  const shown = traces.filter((trace) => trace.visible !== "legendonly");
+  const margin = { l: 100, r: 30, t: 40 + 28 * head.length + 20 * below.length, b: 80 + 16 * foot.length };
+  const caption = (text, size, more) => ({
+    text, font: { size }, showarrow: false, align: "left", xref: "paper", yref: "paper", x: 0, xanchor: "left", xshift: -80, ...more,
+  });
+  const picture = {
+    ...layout,
+    paper_bgcolor: "#fff",
+    font: { ...layout.font, size: 14 },
+    margin,
+    legend: { orientation: "v", x: 1.01, y: 1, yanchor: "top" },
+    annotations: [
+      caption(`<b>${lines(head)}</b>`, 20, { y: 1, yanchor: "top", yshift: margin.t - 16 }),
+      caption(lines(below), 15, { y: 1, yanchor: "top", yshift: margin.t - 18 - 28 * head.length }),
+      caption(lines(foot), 12, { y: 0, yanchor: "bottom", yshift: 12 - margin.b }),
+    ],
+  };
+  const filename = `${title} ${subtitle}`.toLowerCase().match(/[\p{L}\p{N}]+/gu).join("-").slice(0, 120);
+  const height = margin.t + margin.b + (layout.height ?? 400);
+  Plotly.downloadImage({ data: shown, layout: picture }, { format: "png", filename, width: 1100, height, scale: 2 });
+}
+
+function chartCard(section, item, metric, figure, hidden) {
   const card = element("figure", {}, element("h4", {}, item.title));
   if (item.note) card.append(element("p", { className: "note" }, item.note));
   if (metric && !item.metrics[metric]) {
     card.append(element("p", { className: "note" }, `No figures for ${METRICS[metric]}.`));
-    return card;
+    return [card, null];
   }
+  const title = `${data.name}: ${section.querySelector("h3").textContent}`;
+  const subtitle = [METRICS[metric], item.title || data.scope].filter(Boolean).join(", ");
+  const note = section.querySelector(":scope > .note")?.textContent ?? "";
+  card.append(element("button", { onclick: () => save(figure, hidden, title, subtitle, note) }, "Save"));
   const chart = card.appendChild(element("div", { className: "chart" }));
-  if (waiting.push([chart, () => draw(item, metric)]) === 1) setTimeout(drawNext);
-  return card;
+  return [card, [chart, () => plot(chart, figure, hidden)]];
 }
 
 function proofCard(record) {
@@ -82,7 +90,7 @@ function proofCard(record) {
   const row = (tag, cells, tone = "") =>
     element("tr", {}, ...cells.map((cell) => element(tag, { className: `words ${tone}` }, cell)));
   const state = element("span", { className: `badge ${record.holds ? "good" : "bad"}` }, record.state);
-  const card = element("details", {}, element("summary", {}, record.title, state));
+  const card = element("details", { open: isPrinting() }, element("summary", {}, record.title, state));
   card.append(element("p", { className: "note" }, record.notes.map(text).join(" · ")));
   if (record.checks.length) {
     const head = element("thead", {}, row("th", ["check", "asked", "got", "note", "holds"]));
@@ -98,30 +106,26 @@ function fillGallery(section) {
   const shelf = section.querySelector(".items");
   const controls = section.insertBefore(element("div", { className: "controls" }), shelf);
   const known = metrics.filter((metric) => items.some((item) => item.metrics[metric]));
-  const choice = element("select", { ariaLabel: "Metric" }, ...known.map((metric) => new Option(METRICS[metric], metric)));
+  const options = known.map((metric) => new Option(METRICS[metric], metric));
+  // After Back, a browser would otherwise put the old choice in, with no event.
+  const choice = element("select", { ariaLabel: "Metric", autocomplete: "off" }, ...options);
   if (known.length > 1) controls.append(choice);
-  choice.onchange = paginate(controls, items, perPage, (item) => item.title, (page) => {
+  // The names of the series that the reader has clicked away, for each chart.
+  const hidden = new Map(items.map((item) => [item, new Set()]));
+  choice.onchange = paginate(controls, items, { perPage, mostPrinted: 200 }, (item) => item.title, (page) => {
     shelf.querySelectorAll(".chart").forEach((chart) => Plotly.purge(chart));
-    shelf.replaceChildren(...page.map((item) => (draw ? chartCard(item, choice.value, draw) : proofCard(item))));
-  });
-}
-
-function pageTable(source) {
-  const section = source.parentElement;
-  const words = section.dataset.words.split(" ").map(Number);
-  const controls = section.insertBefore(element("div", { className: "controls" }), section.querySelector(".scroll"));
-  const perPage = Number(document.getElementById("data").dataset.firstRows);
-  const textOf = ([cells, group]) => `${group} ${cells.join(" ")}`;
-  paginate(controls, JSON.parse(source.textContent), perPage, textOf, (page) => {
-    const rows = page.flatMap(([cells, group, tones], index) => {
-      const classes = (column) => `${words.includes(column) ? "words" : ""} ${tones?.[column] ?? ""}`;
-      const row = element("tr", {}, ...cells.map((cell, column) => element("td", { className: classes(column) }, cell)));
-      if (!group || group === page[index - 1]?.[1]) return [row];
-      return [element("tr", { className: "group" }, element("th", { colSpan: cells.length }, group)), row];
-    });
-    section.querySelector("tbody").replaceChildren(...rows);
+    if (!draw) return shelf.replaceChildren(...page.map(proofCard));
+    const metric = choice.value;
+    const cards = page.map((item) => chartCard(section, item, metric, () => draw(item, metric), hidden.get(item)));
+    shelf.replaceChildren(...cards.map(([card]) => card));
+    for (const [, job] of cards.filter(([, job]) => job)) {
+      // A browser prints as soon as its event has been handled.
+      if (isPrinting()) job[1]();
+      else if (waiting.push(job) === 1) setTimeout(drawNext);
+    }
   });
 }
 
 document.querySelectorAll(".table > script").forEach(pageTable);
 document.querySelectorAll(".gallery").forEach(fillGallery);
+darkScreen.addEventListener("change", () => isPrinting() || layOut(false));

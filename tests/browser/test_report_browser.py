@@ -1,48 +1,11 @@
 """The HTML report in headless Chromium, with no network."""
 
-import shutil
+from playwright.sync_api import expect
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from benchlab.report.html import write_report
+from tests.support.browser import PATIENCE_MS
 from tests.support.studies import changed, ended, make_matrix, simulate, with_everything
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MARKUP = '</script><img src=x onerror="window.ran=1"><a href="https://x.example">x</a>'
-PATIENCE_MS = 120_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a study's report, and fails the test on any console error or request."""
-    context, faults = browser.new_context(offline=True), []
-    page = context.new_page()
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on(
-        "request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url)
-    )
-
-    def open_report(study):
-        write_report(study, tmp_path / "report.html")
-        page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator(".chart:not(:has(svg))")).to_have_count(0, timeout=PATIENCE_MS)
-        return page
-
-    yield open_report
-    context.close()
-    assert faults == []
 
 
 def test_every_chart_is_drawn_and_names_stay_text(show):

@@ -150,8 +150,8 @@ def test_text_stays_text_in_markdown(text):
 def test_the_memory_table_has_the_peaks_of_each_variant():
     outcome = compare_within(allocators())
     (table,) = report_chapters(outcome, Names(outcome))["Memory"]
-    assert table.columns == ["variant", "peak VSZ", "peak RSS", "RSS ÷ pool"]
-    assert table.rows[1].cells == ["jemalloc", "1.3 GiB", "332 MiB", "2.59"]
+    assert table.columns == ["variant", "highest VSZ", "highest RSS", "RSS ÷ pool"]
+    assert table.rows[1].cells == ["jemalloc", "1.30 GiB", "332 MiB", "2.59"]
 
 
 def test_an_allocator_keeps_its_colour_whatever_is_compared():

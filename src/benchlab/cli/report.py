@@ -24,6 +24,7 @@ from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.data import study_data
 from benchlab.report.failures import failure_sections
+from benchlab.report.provenance import provenance
 from benchlab.report.text import print_paragraph, print_sections
 from benchlab.report.wording import Names
 from benchlab.results.import_labels import read_labels
@@ -78,6 +79,8 @@ def report(
 def _print(outcome: Outcome, console: Console) -> None:
     names = Names(outcome)
     print_paragraph(console, f"{outcome.studies[0].name}: {scope(outcome, names)}")
+    if origin := provenance(outcome.studies[0]):
+        print_paragraph(console, origin)
     print_sections(console, failure_sections(outcome))
     print_paragraph(console, answer(outcome), "bold")
     for sections in report_chapters(outcome, names).values():
@@ -92,7 +95,7 @@ def _render(outcome: Outcome, form: Format) -> str:
     if form is Format.MARKDOWN:
         names = Names(outcome)
         sections = [section for chapter in report_chapters(outcome, names).values() for section in chapter]
-        paragraphs = [answer(outcome), scope(outcome, names)]
+        paragraphs = [answer(outcome), scope(outcome, names), provenance(outcome.studies[0])]
         page = markdown.document(outcome.studies[0].name, paragraphs, sections, failure_sections(outcome))
         return page + markdown.code_section("Matrix", _RERUN, "yaml", rerun.matrix_text(outcome.studies[0]))
     text = StringIO()

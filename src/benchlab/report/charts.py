@@ -87,7 +87,7 @@ def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve
     for cell in sorted(outcome.cells, key=lambda cell: names.rank("threads", cell.axes["threads"])):
         panel, line = panels[describe(cell.labels, lines.panel_axes)], lines.of(cell)
         for metric in (*BY_THREADS, *PER_QUERY):
-            mean, values = cell.typical(metric), cell.values(metric)
+            mean, values = cell.shown(metric), cell.values(metric)
             figures = [] if mean is None else [_short(value) for value in (mean, min(values), max(values))]
             panel[metric].setdefault(line, []).append([cell.axes["threads"], *figures])
     titles = dict.fromkeys(describe(cell.labels, lines.panel_axes) for cell in in_order(outcome.cells, names))
@@ -110,7 +110,7 @@ def by_rate(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve]]:
     for cell in cells:
         held = not any(map(fixed_rate.missed, cell.measurements))
         for metric in LATENCIES:
-            mean, values = cell.typical(metric), cell.values(metric)
+            mean, values = cell.shown(metric), cell.values(metric)
             figures = [] if mean is None else [*map(_short, (mean, min(values), max(values))), held]
             points = panels[describe(cell.labels, axes)][metric].setdefault(lines.of(cell), [])
             points.append([cell.rate, *figures])

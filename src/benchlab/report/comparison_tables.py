@@ -147,10 +147,14 @@ def variables(outcome: Outcome) -> list[Section]:
         old, new = found.old_build, found.new_build
         old, new = (f"old {old}", f"new {new}") if old == new else (old, new)
         rows = [Row([name, *_differing_parts(*values)]) for name, values in found.changed.items()]
-        note = (
-            f"Paths and identities are left out. {len(found.removed)} variables exist only in {old} and "
-            f"{len(found.added)} only in {new}; --format json names them."
-        )
+        note = "Paths, identities and what the lab itself turned off are left out."
         title = f"Server variables that differ: {old} against {new}"
         sections.append(Section(title, rows, ["variable", old, new], note, (0, 1, 2)))
+        lists = [
+            Row([f"only in {build}", str(len(only)), ", ".join(only)])
+            for build, only in ((old, found.removed), (new, found.added))
+            if only
+        ]
+        title = f"Server variables that were removed or added: {old} against {new}"
+        sections.append(Section(title, lists, ["where", "count", "variables"], words=(0, 2)))
     return sections

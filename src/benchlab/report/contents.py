@@ -6,7 +6,7 @@ from benchlab.catalog.workload_table import DBSTRESS, RECIPES, SBTEST, TPCC
 from benchlab.core.units import rough_time
 from benchlab.matrix.schema import Matrix
 from benchlab.report import comparison_tables as ratios
-from benchlab.report import limits, my_cnf_files, statement_tables
+from benchlab.report import hosts, limits, my_cnf_files, statement_tables
 from benchlab.report import measurement_tables as measured
 from benchlab.report.sections import Section
 from benchlab.report.wording import Names, counted, describe, some
@@ -40,7 +40,7 @@ def report_chapters(outcome: Outcome, names: Names) -> dict[str, list[Section]]:
         "CPU": [measured.costs(outcome, names), measured.disk(outcome, names)],
         "Over time": [],
         "Intervals": [ratios.by_cell(outcome, names, metric) for metric in outcome.by_cell],
-        "Proof": [*my_cnf_files.sections(outcome), measured.hosts(outcome)],
+        "Proof": [*my_cnf_files.sections(outcome), hosts.table(outcome.studies[-1])],
     }
 
 

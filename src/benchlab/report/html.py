@@ -1,20 +1,25 @@
 """The report as one HTML file that needs no network."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from benchlab.core.names import digest
 from benchlab.core.paths import LAB
-from benchlab.report import charts, evidence
+from benchlab.report import charts, comparison_tables, evidence
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.failures import failure_sections
-from benchlab.report.measurement_tables import in_order, unequal_rounds
+from benchlab.report.measurement_tables import in_order, size_unit, unequal_rounds
+from benchlab.report.provenance import provenance
 from benchlab.report.wording import Names
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
 
 # A table shows this many rows at first. The page holds the rest as data.
 FIRST_ROWS = 50
+_SCRIPTS = ("report-charts.js", "report-pages.js", "report.js")
 
 
 def write_report(study: Study, path: Path) -> None:
@@ -24,6 +29,29 @@ def write_report(study: Study, path: Path) -> None:
         file.write(page)
     Path(file.name).chmod(0o644)
     Path(file.name).replace(path)
+
+
+class _Anchors:
+    """Names a section after its title, so that a link still leads there when the study has grown."""
+
+    def __init__(self, chapters: Iterable[str]) -> None:
+        self._taken = {"answer", "warnings", "provenance", "data", *map(self._words, chapters)}
+
+    @staticmethod
+    def _words(title: str) -> str:
+        return "-".join(re.findall(r"[^\W_]+", title.lower()))
+
+    def __call__(self, title: str) -> str:
+        name = self._words(title)
+        name = f"{name}-{digest(title)[:4]}" if name in self._taken else name
+        self._taken.add(name)
+        return name
+
+
+def _proof_note(study: Study) -> str:
+    proven = {m.proven for m in study.measurements}
+    live = "The checks were read back from the running server. " if True in proven else ""
+    return live + ("An imported log tells nothing of what its server got." if False in proven else "")
 
 
 def render(outcome: Outcome) -> str:
@@ -36,7 +64,16 @@ def render(outcome: Outcome) -> str:
         lines.of(cell)
     over_time, mutexes = charts.over_time(outcome, names, lines)
     by_threads = charts.by_threads(outcome, names, lines)
+    study, chapters = outcome.studies[0], report_chapters(outcome, names)
+    # The overall result belongs on the first screen, above the menu.
+    overall = [section for section in comparison_tables.overall(outcome, names, costs=True) if section.rows]
+    chapters["Verdicts"] = [section for section in chapters["Verdicts"] if section not in overall]
+    top = [section for section in failure_sections(outcome) if section.rows]
     data = {
+        "name": study.name,
+        "scope": scope(outcome, names),
+        "provenance": provenance(study),
+        "units": {kind: size_unit(outcome.cells, f"{kind}_peak_bytes") for kind in ("rss", "vsz")},
         "lines": lines.styles,
         "threads": by_threads,
         "rates": charts.by_rate(outcome, names, lines),
@@ -58,11 +95,15 @@ def render(outcome: Outcome) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html.j2").render(
-        study=outcome.studies[0],
+        study=study,
         answer=answer(outcome),
-        top=[section for section in failure_sections(outcome) if section.rows],
-        scope=scope(outcome, names),
-        chapters=report_chapters(outcome, names),
+        overall=overall,
+        top=top,
+        warning_count=sum(len(section.rows) for section in top),
+        chapters=chapters,
+        anchor=_Anchors(chapters),
+        proof_note=_proof_note(study),
+        has_imports=not all(m.proven for m in study.measurements),
         charted={metric for panel in by_threads for metric in panel["metrics"]},
         unequal_rounds=unequal_rounds(outcome),
         data=data,
@@ -70,6 +111,6 @@ def render(outcome: Outcome) -> str:
         style=(templates / "report.css").read_text(encoding="utf-8"),
         scripts=[
             get_plotlyjs(),
-            *((templates / name).read_text(encoding="utf-8") for name in ("report-charts.js", "report.js")),
+            *((templates / name).read_text(encoding="utf-8") for name in _SCRIPTS),
         ],
     )

@@ -38,8 +38,8 @@ DISK = {
     "disk_write_bytes_per_query": "bytes written",
 }
 MEMORY = {
-    "vsz_peak_bytes": "peak VSZ",
-    "rss_peak_bytes": "peak RSS",
+    "vsz_peak_bytes": "highest VSZ",
+    "rss_peak_bytes": "highest RSS",
     "buffer_pool_bytes": "pool",
     "rss_per_pool": "RSS ÷ pool",
 }
@@ -67,7 +67,7 @@ def _table(title: str, note: str, metrics: dict[str, str], cells: Iterable[Cell]
 
 
 def _mean(cell: Cell, metric: str) -> str:
-    value = cell.typical(metric)
+    value = cell.shown(metric)
     if metric == "ignored_errors" and value and abs(value - round(value)) < 1e-6:
         return f"{value:,.0f}"
     return figure(metric, value)
@@ -127,13 +127,30 @@ def retries(outcome: Outcome, names: Names) -> Section:
     return _table("Ignored errors and real duration", "", metrics, cells, names)
 
 
+def size_unit(cells: list[Cell], metric: str) -> tuple[int, str]:
+    """One for a whole column or chart: GiB, unless that would make some figure less than 1."""
+    least = min((value for cell in cells for value in cell.values(metric)), default=0)
+    return (2**30, "GiB") if least >= 2**30 else (2**20, "MiB")
+
+
 def memory(outcome: Outcome, names: Names) -> Section:
+    units = {metric: size_unit(outcome.cells, metric) for metric in MEMORY if metric.endswith("_bytes")}
+
+    def spell(metric: str, value: float | None) -> str:
+        if value is None or metric not in units:
+            return figure(metric, value)
+        size, unit = units[metric]
+        return f"{figure('', value / size)} {unit}"
+
     rows = []
     for (setting, side), cells in by_variant(in_order(outcome.cells, names), names).items():
         peaks = [max((v for cell in cells for v in cell.values(metric)), default=None) for metric in MEMORY]
         if any(peaks):
-            rows.append(Row([side, *map(figure, MEMORY, peaks)], setting))
-    note = "Each figure is the highest in any successful measurement of the variant."
+            rows.append(Row([side, *map(spell, MEMORY, peaks)], setting))
+    note = (
+        "Each figure is the highest in any successful measurement of the variant. "
+        "Elsewhere, peak RSS is the geometric mean of the measurements' peaks."
+    )
     if any(
         "mariadb" in version.lower() for cell in outcome.cells for version in cell.notes("server_version")
     ):
@@ -161,23 +178,3 @@ def numa_nodes(outcome: Outcome) -> list[int]:
         cpu["node"] for facts in outcome.studies[-1].facts.values() for cpu in facts.get("topology", ())
     }
     return sorted(nodes) if len(nodes) > 1 else []
-
-
-def hosts(outcome: Outcome) -> Section:
-    rows, by_host = [], dict(outcome.studies[-1].facts)
-    for other in [facts["load_host"] for facts in by_host.values() if "load_host" in facts]:
-        by_host[f"{other['host']} (the load host)"] = other
-    for host, facts in by_host.items():
-        for name, value in facts.items():
-            if name not in ("topology", "load_host") and value not in (None, "", []):
-                rows += [
-                    Row([name, _fact(name, each)], host)
-                    for each in (value if isinstance(value, list) else [value])
-                ]
-    return Section("Hosts", rows, ["fact", "value"], words=(0, 1))
-
-
-def _fact(name: str, value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {part}" for key, part in value.items() if part not in (None, ""))
-    return figure(name, value) if name.endswith("_bytes") and isinstance(value, int) else str(value)

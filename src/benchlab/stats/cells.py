@@ -74,6 +74,11 @@ class Cell:
             return fmean(values)
         return math.exp(fmean(map(math.log, values)))
 
+    def shown(self, metric: str) -> float | None:
+        """As `typical`, but a latency needs every run, or one run's p50 could pass the p95 of all."""
+        is_partial = metric.startswith("latency_") and len(self.values(metric)) < len(self.ok)
+        return None if is_partial else self.typical(metric)
+
     def samples(self, metric: str) -> Samples:
         """Imported runs with one round label count as one start; those with none pair with nothing."""
         starts: dict[Hashable, list[float]] = defaultdict(list)

@@ -1,5 +1,6 @@
 """What else differs between the two sides, and may be the true cause of a verdict."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from benchlab.plan import meaning
 from benchlab.plan.same_server import IDENTITY
 from benchlab.plan.which import listed, values_by_axis
 from benchlab.results.model import Study
+from benchlab.stats import turned_off
 from benchlab.stats.cells import Cell, spell
 from benchlab.stats.pairing import Pair
 
@@ -176,11 +178,19 @@ def variable_changes(pairs: list[Pair], two_studies: bool) -> list[VariableChang
                 closest[builds] = apart, old, new
     changes = []
     for builds, (_, old, new) in closest.items():
-        before, after = (side.ok[0].details.server_variables() for side in (old, new))
+        before, after = _without_the_labs(old, new)
         if before and after:
             removed, added = sorted(before.keys() - after.keys()), sorted(after.keys() - before.keys())
             changes.append(VariableChanges(*builds, _changed(before, after), removed, added))
     return changes
+
+
+def _without_the_labs(*sides: Cell) -> list[dict[str, str]]:
+    """Each version turns TLS off in its own way, which is no change that an upgrade makes."""
+    shown = [side.ok[0].details.server_variables() for side in sides]
+    off = [turned_off.by_the_lab(side.ok[0], each) for side, each in zip(sides, shown, strict=True)]
+    pattern = re.compile("|".join(feature.variables for feature in off[0] if feature in off[1]))
+    return [{name: value for name, value in each.items() if not pattern.fullmatch(name)} for each in shown]
 
 
 def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, tuple[str, str]]:

@@ -22,6 +22,7 @@ class Feature:
     # The versions from which it is on by default. In an earlier one, the lab changed nothing.
     mysql_since: Version
     mariadb_since: Version | None = None
+    variables: str = ""  # those that its being off changes, or takes away
     hides: str = ""
 
     def is_on_by_default(self, version: str) -> bool:
@@ -37,6 +38,7 @@ FEATURES = (
         "mysqld",
         "log_bin: binlog",
         mysql_since=(8, 0),
+        variables=r"log_bin(_basename|_index)?",
         hides="a change in GTID defaults",
     ),
     Feature(
@@ -47,6 +49,7 @@ FEATURES = (
         "tls: true",
         mysql_since=(5, 7),
         mariadb_since=(11, 4),
+        variables=r"have_(open)?ssl|tls_version|ssl_(ca|cert|key)",
     ),
     Feature(
         "the X plugin",
@@ -55,6 +58,7 @@ FEATURES = (
         "mysqld",
         "mysqlx: ON",
         mysql_since=(8, 0),
+        variables=r"mysqlx_\w+",
     ),
 )
 
