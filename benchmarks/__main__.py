@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_scripts, idle_cost, scale
+from benchmarks import against_scripts, idle_cost, scale, slices
 from benchmarks.bench import Bench
 
 BENCHMARKS = {
@@ -12,6 +12,10 @@ BENCHMARKS = {
     "start": against_scripts.one_more_start,
     "cpu": idle_cost.cpu_while_measuring,
     "scale": scale.ten_times_the_cells,
+    "slices": slices.reads,
+    "slices-writes": slices.writes,
+    "slices-disk": slices.disk_reads,
+    "slices-twins": slices.false_alarms,
 }
 
 with tempfile.TemporaryDirectory(prefix="benchlab-bench-") as folder:

@@ -91,6 +91,10 @@ ended:
   description: The description of a lock whose run has ended, or null.
   type: str
   returned: checked
+in_pairs:
+  description: For a study in slices, whether the variants do not all fit on the host at once.
+  type: bool
+  returned: checked
 rounds:
   description: The rounds that may still have work for the host.
   type: list

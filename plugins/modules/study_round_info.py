@@ -27,6 +27,10 @@ options:
     description: Whether to measure again what failed.
     type: bool
     default: false
+  in_pairs:
+    description: For a study in slices, whether each variant is up with the baseline alone.
+    type: bool
+    default: false
 attributes:
   check_mode:
     description: It changes nothing in any mode.

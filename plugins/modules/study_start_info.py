@@ -44,17 +44,9 @@ title:
   description: The round and the variant.
   type: str
   returned: success
-path:
-  description: Where my.cnf goes on the host.
-  type: str
-  returned: success
-options:
-  description: The server's options.
-  type: dict
-  returned: success
-malloc_lib:
-  description: The library to preload, or null.
-  type: str
+servers:
+  description: For each server, its options and the library to preload. In slices there are several.
+  type: list
   returned: success
 huge_pages:
   description: How many huge pages to reserve.

@@ -19,7 +19,7 @@ from benchlab.stats.schedule import starts_left
 from benchlab.study.estimate import Estimate
 from benchlab.study.events import Progress
 from benchlab.study.growth import _differences
-from benchlab.study.rounds import NextStart
+from benchlab.study.rounds import Member, NextStart
 from tests.support.plans import first_job, host_for, plan_for
 
 
@@ -102,7 +102,7 @@ def test_a_study_gains_values_and_an_objective_but_not_an_axis():
 
 def test_the_cells_left_survive_the_trip_through_ansible():
     clients = [*plan_for(axes={"rate": [0, 5]}).variants[0].clients, *plan_for().variants[0].clients]
-    start = NextStart(1, 0, clients, Progress(1, 1, 1))
+    start = NextStart(1, [Member(0, clients)], False, Progress(1, 1, 1))
     assert TypeAdapter(NextStart).validate_python(json.loads(json.dumps(asdict(start)))) == start
 
 

@@ -34,8 +34,8 @@ class Host:
         self.launches.touch()
         run_start = detach.run_start
 
-        def run_and_wait(lab, job):
-            run_start(lab, job)
+        def run_and_wait(*arguments):
+            run_start(*arguments)
             with self.launches.open("a") as file:
                 file.write("x")
             wait_until(self.gate.exists, 60)

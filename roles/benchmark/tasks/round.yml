@@ -6,6 +6,7 @@
     hosts: "{{ lab_host_preflight.hosts }}"
     number: "{{ benchmark_round }}"
     retry_failed: "{{ benchmark_retry_failed | bool }}"
+    in_pairs: "{{ lab_host_preflight.in_pairs }}"
   register: benchmark_left
 
 - name: Run each start
@@ -13,4 +14,4 @@
   loop: "{{ benchmark_left.starts }}"
   loop_control:
     loop_var: benchmark_start
-    label: "round {{ benchmark_round }}, variant {{ benchmark_start.variant + 1 }}"
+    label: "round {{ benchmark_round }}, variant {{ benchmark_start.members[0].variant + 1 }}"

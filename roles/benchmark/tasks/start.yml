@@ -15,13 +15,22 @@
   vars:
     mysql_server_config: "{{ benchmark_planned }}"
 
+- name: Make my.cnf for each server
+  ansible.builtin.set_fact:
+    benchmark_my_cnf: "{{ __benchmark_my_cnf }}"
+  loop: "{{ benchmark_planned.servers }}"
+  loop_control:
+    loop_var: benchmark_server
+    label: "{{ benchmark_planned.title }}"
+  vars:
+    mysql_server_config: "{{ benchmark_server }}"  # noqa: var-naming[no-role-prefix]
+  register: benchmark_my_cnfs
+
 - name: Measure
   benchlab.mysql.benchmark_start:
     root: "{{ lab_host_survey.root }}"
     job: "{{ benchmark_planned.job }}"
-    my_cnfs: ["{{ __benchmark_my_cnf }}"]
-  vars:
-    mysql_server_config: "{{ benchmark_planned }}"  # noqa: var-naming[no-role-prefix]
+    my_cnfs: "{{ benchmark_my_cnfs.results | map(attribute='ansible_facts.benchmark_my_cnf') }}"
   register: benchmark_packed
 
 - name: Collect the results

@@ -80,6 +80,23 @@ class Link(TypedDict):
     traffic: Traffic
 
 
+class Awake(TypedDict):
+    """Sums over the threads of a load that kept to its slices."""
+
+    threads: int
+    seconds: float
+    late_seconds: float  # of those, after a slice had ended
+    pauses: int
+
+
+class SlicedRun(TypedDict):
+    servers: int  # that took turns
+    slice_seconds: float
+    awake: Awake
+    others_cpu: float  # user seconds of the other servers and their loads
+    wrote: bool
+
+
 class CellResult(TypedDict, total=False):
     """It holds what came before a failure, so any key may be absent."""
 
@@ -94,6 +111,7 @@ class CellResult(TypedDict, total=False):
     threads_ended_early: int
     load_host: LoadHostUsage
     link: Link
+    slices: SlicedRun
     log_bytes: int
     memory_by_node: dict[str, int]
     profile_problem: str

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Optional, Protocol
 
 from ..core.records import when_absent
-from .evidence import Link, LoadHostUsage
+from .evidence import Awake, Link, LoadHostUsage
 
 # In the folder `run`. A generator of the user's statements adds a line for each shape and thread: the shape's
 # number, its calls, their seconds, its errors, and the first of those.
@@ -78,6 +78,17 @@ class Schema:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """Time goes in cycles of one slice for each server, and a load sends statements only in its own."""
+
+    servers: int
+    slice_seconds: float
+    places: list[int]  # its slice in each cycle, counted from 0; the list repeats
+    threads: int  # of all the loads
+    ready_file: str  # each thread adds a byte once it has connected
+
+
+@dataclass(frozen=True)
 class Run:
     """It lasts for `seconds` or for `events`; the other is 0."""
 
@@ -87,6 +98,7 @@ class Run:
     events: int
     deadline: Optional[float]
     idle_deadline: Optional[float]
+    turn: Optional[Turn] = None  # the runner adds it, and then `seconds` includes the pauses
 
 
 @dataclass(frozen=True)
@@ -94,6 +106,7 @@ class Ran:
     threads_ended_early: int
     load_host: Optional[LoadHostUsage] = None
     link: Optional[Link] = None
+    awake: Optional[Awake] = None
 
 
 class Watcher:

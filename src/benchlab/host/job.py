@@ -64,6 +64,19 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Slices:
+    """A start's part in a job whose servers are up together."""
+
+    server: int  # counted from 1
+    working_copy: int  # of its data set, counted from 1
+    seed: str
+    cells: list[str]  # the folders of all the job's cells, in their order
+    baseline: Optional[str]  # the id of the start that it is compared with
+    baseline_cells: list[str]
+    pair: str  # where the baseline is started anew for each variant, that variant's folder; else empty
+
+
+@dataclass(frozen=True)
 class Start(Setup):
     """One start of an instance, and the cells to measure on it."""
 
@@ -80,6 +93,7 @@ class Start(Setup):
     mutex_waits: bool
     device: Optional[str]
     host_cpus: int
+    slices: Optional[Slices] = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +110,6 @@ class Load(Setup):
 
 @dataclass(frozen=True)
 class Job:
-    """What the runner does between two fetches. It takes the starts in turn."""
+    """What the runner does between two fetches. It takes the starts in turn, unless they have `slices`."""
 
     starts: list[Start]

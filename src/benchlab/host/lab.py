@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import pwd
 from pathlib import Path
@@ -11,6 +12,10 @@ SYSTEM_USER = "benchlab"
 
 class HostError(Exception):
     """A failure whose message tells the user its cause."""
+
+
+def working_copy_name(number: int) -> str:
+    return "work" if number == 1 else f"work{number}"
 
 
 class Lab:
@@ -38,6 +43,16 @@ class Lab:
         self.run = self.root / "run"
         self.conf = self.root / "conf"
         self.socket = self.run / "mysqld.sock"
+        self.working_copy = working_copy_name(1)
+        self.role_prefix = ""
+
+    def for_server(self, number: int, working_copy: int) -> Lab:
+        """For one of several servers that are up together. Each has its own files and processes."""
+        own = copy.copy(self)
+        own.run, own.scratch = self.run / str(number), self.scratch / str(number)
+        own.socket = own.run / self.socket.name
+        own.working_copy, own.role_prefix = working_copy_name(working_copy), f"{number}-"
+        return own
 
     @property
     def server_user(self) -> pwd.struct_passwd:

@@ -15,7 +15,7 @@ from .lab import HostError, Lab
 from .lock import HostLock, Locked, Unlocked
 
 # A lab names its my.cnf after the lock's id.
-_LAB_SERVER = re.compile(r"\0--defaults-file=([^\0]+)/conf/(?:[0-9a-f]{32}|up|provision)\.cnf\0")
+_LAB_SERVER = re.compile(r"\0--defaults-file=([^\0]+)/conf/(?:[0-9a-f]{32}(?:-\d+)?|up|provision)\.cnf\0")
 _INSTANCE = re.compile(r"\0--defaults-file=([^\0]+)/instances/([^/\0]+)/my\.cnf\0")
 
 

@@ -38,7 +38,7 @@ def identity(pid: int) -> str | None:
 
 
 def _record_file(lab: Lab, role: str) -> Path:
-    return lab.state / f"{role}.process"
+    return lab.state / f"{lab.role_prefix}{role}.process"
 
 
 def record(lab: Lab, role: str, pid: int) -> None:
@@ -138,7 +138,8 @@ def _end_orphans(lab: Lab, group: int) -> None:
 
 
 def end_children(lab: Lab) -> bool:
-    roles = [path.stem for path in lab.state.glob("*.process") if path.stem != WORKER]
+    recorded = lab.state.glob(f"{lab.role_prefix}*.process")
+    roles = [path.stem.removeprefix(lab.role_prefix) for path in recorded if path.stem != WORKER]
     # First, or it would report its sysbench's death as a result. It is no work that was cut short.
     end(lab, AGENT)
     return any([end(lab, role) for role in roles])  # noqa: C419 - every one must be ended

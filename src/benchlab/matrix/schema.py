@@ -151,6 +151,9 @@ class Matrix(Section):
     hosts: Annotated[
         Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))
     ] = "each"
+    interleave: Annotated[
+        Literal["starts", "slices"], BeforeValidator(lambda v: one_of("mode", v, ("starts", "slices")))
+    ] = "starts"
     mutex_waits: Switch = False
     profile: Switch = False
     smoke: Switch = False
@@ -170,6 +173,15 @@ class Matrix(Section):
     def seconds(self) -> int:
         """How long a measurement lasts; 0 when it is counted in events."""
         return 0 if self.events else self.duration or DEFAULT_DURATION
+
+    @property
+    def is_sliced(self) -> bool:
+        return self.interleave == "slices"
+
+    @property
+    def effective_warmup(self) -> Warmup:
+        """The length of a slice follows from the statements of the warm-up, so slices always have one."""
+        return Warmup(duration=1) if self.is_sliced and self.warmup == Warmup() else self.warmup
 
     @property
     def has_my_cnf(self) -> bool:

@@ -47,9 +47,15 @@ def _heaviest(plan: Plan) -> _Load:
     return max(loads, key=lambda load: (load.statements, load.threads))
 
 
+def connection_bytes(plan: Plan) -> int:
+    """What the heaviest load adds to a server."""
+    load = _heaviest(plan)
+    return load.statements * _SERVER_BYTES_PER_STATEMENT + load.threads * _SERVER_BYTES_PER_THREAD
+
+
 def memory_warnings(plan: Plan, memory_bytes: int) -> Iterator[str]:
     load, pool = _heaviest(plan), max(variant.pool_bytes for variant in plan.variants)
-    needed = load.statements * _SERVER_BYTES_PER_STATEMENT + load.threads * _SERVER_BYTES_PER_THREAD
+    needed = connection_bytes(plan)
     if pool + needed > memory_bytes:
         yield (
             f"{load} need about {rough_size(needed)} on top of the buffer pool of {rough_size(pool)}, "

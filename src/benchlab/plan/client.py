@@ -79,7 +79,7 @@ def run(
         "histogram": "on",
     }
     if statements_path := statement_file(matrix, host, workload.name):
-        options |= {"statements": statements_path, "counts": host.path("run", COUNTS_FILE)}
+        options |= {"statements": statements_path, "counts": host.in_run(COUNTS_FILE)}
     if host.sysbench.get("has_thread_init_timeout"):
         statements = threads * workload.prepared_per_thread * matrix.client.prepared_statements
         allowance += statements / _SLOWEST_PREPARES_PER_SECOND

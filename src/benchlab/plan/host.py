@@ -1,6 +1,6 @@
 """A provisioned host, as the plan needs to know it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Optional
 
@@ -22,6 +22,10 @@ class Machine:
 
     def path(self, *parts: str) -> str:
         return str(PurePosixPath(self.root, *parts))
+
+    def in_run(self, *names: str) -> str:
+        """In the folder that a server and its load run in."""
+        return self.path("run", *names)
 
     def input(self, name: str) -> str:
         """Where an uploaded file goes."""
@@ -49,6 +53,14 @@ class Host(Machine):
     builds: dict[str, InstalledBuild]
     allocators: dict[str, InstalledAllocator]
     load_host: Optional[LoadMachine] = None  # noqa: UP045 - records.parse knows only this spelling
+    server: int = 0  # among those that are up together, counted from 1; see Lab.for_server
+    working_copy: int = 1
+
+    def in_run(self, *names: str) -> str:
+        return super().in_run(str(self.server or ""), *names)
+
+    def for_server(self, number: int, working_copy: int) -> "Host":
+        return replace(self, server=number, working_copy=working_copy, port=self.port + number - 1)
 
     @property
     def client(self) -> Machine:
@@ -57,4 +69,4 @@ class Host(Machine):
 
     @property
     def socket(self) -> str:
-        return self.path("run", "mysqld.sock")
+        return self.in_run("mysqld.sock")

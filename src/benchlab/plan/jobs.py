@@ -9,14 +9,16 @@ from benchlab.catalog.servers import Server
 from benchlab.catalog.workload_table import TPCC
 from benchlab.catalog.workloads import Workload
 from benchlab.core import units
+from benchlab.core.names import digest
 from benchlab.core.options import by_variable
 from benchlab.host import job
 from benchlab.host.generator import Dump, Run, Schema
 from benchlab.host.instance import Allocator, Instance, glibc
-from benchlab.host.job import Cell, Load, Setup, Start, Verdict
+from benchlab.host.job import Cell, Load, Setup, Slices, Start, Verdict
+from benchlab.host.lab import working_copy_name
 from benchlab.host.questions import OptionCheck
 from benchlab.matrix.axes import POOL_OPTIONS
-from benchlab.plan import client, cpus, meaning, my_cnf, sizing, workloads
+from benchlab.plan import client, cpus, meaning, my_cnf, sizing, slices, workloads
 from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.datasets import DataSet, DataSets
 from benchlab.plan.host import Host
@@ -61,6 +63,37 @@ class Jobs:
             device=self.host.facts["device"],
             host_cpus=self.host.cpu_count,
         )
+
+    def together(self, group: slices.Group, round_number: int, baselines: dict[str, Variant]) -> list[Start]:
+        """`baselines` is by the folder of the variant that is compared with each."""
+        seed, pair = self.plan.matrix.seed, group.variants[0].folder if group.is_pair else ""
+        # No variant is always the first to start, or always on the same copy of the data.
+        variants = sorted(group.variants, key=lambda variant: digest([seed, round_number, variant.axes]))
+        copies, starts = slices.working_copies(self.plan, variants), {}
+        for number, (variant, copy) in enumerate(zip(variants, copies, strict=True), 1):
+            in_order = tuple(sorted(variant.clients, key=group.clients.index))
+            own = replace(self, host=self.host.for_server(number, copy))
+            starts[variant.folder] = own.start(replace(variant, clients=in_order), round_number)
+
+        def in_job(number: int, folder: str, start: Start) -> Start:
+            baseline = starts.get(baselines[folder].folder) if folder in baselines else None
+            part = Slices(
+                server=number,
+                working_copy=copies[number - 1],
+                seed=digest([seed, round_number]),
+                cells=[client.folder for client in group.clients],
+                baseline=baseline.id if baseline else None,
+                baseline_cells=[cell.folder for cell in baseline.cells] if baseline else [],
+                pair=pair,
+            )
+            beside = f"-for-{pair}" if pair and pair != folder else ""
+            return replace(start, slices=part, folder=start.folder + beside, title=title)
+
+        titles = " and ".join(map(self.plan.title, group.variants))
+        title = (
+            f"round {round_number}: {titles if len(variants) < 3 else f'{len(variants)} variants'} in slices"
+        )
+        return [in_job(number, *each) for number, each in enumerate(starts.items(), 1)]
 
     def load(self, data: DataSet) -> Load:
         """Under glibc, with only the options that shape the files, so a bad variant spoils no other."""
@@ -112,7 +145,7 @@ class Jobs:
         return Server(self.plan.matrix.builds[build].flavor, self.host.builds[build])
 
     def _datadir(self, data: DataSet) -> str:
-        return self.host.path("datasets", data.key, "work")
+        return self.host.path("datasets", data.key, working_copy_name(self.host.working_copy))
 
     def _setup(self, variant: Variant, data: DataSet, pinned: bool = True) -> Setup:
         matrix, facts, labels = self.plan.matrix, self.host.facts, variant.labels
@@ -132,10 +165,11 @@ class Jobs:
         pages = 0
         if large_pages and not verdict and (page_bytes := facts["hugepage_bytes"]):
             pages = sizing.huge_pages(variant, server.flavor, self.host.cpu_count, page_bytes)
+        number = f"-{self.host.server}" if self.host.server else ""
         instance = Instance(
             build=server.files,
             allocator=allocator,
-            my_cnf=self.host.path("conf", f"{self.lock_id}.cnf"),
+            my_cnf=self.host.path("conf", f"{self.lock_id}{number}.cnf"),
             options=settings.options,
             expected=settings.expected,
             engine=labels["engine"],
@@ -226,7 +260,7 @@ class Jobs:
 
     def _cell(self, variant: Variant, axes: ClientAxes, round_number: int) -> Cell:
         matrix = self.plan.matrix.narrowed({**variant.axes, **axes.labels})
-        name, warmup = axes.workload, matrix.warmup
+        name, warmup = axes.workload, matrix.effective_warmup
         workload = workloads.workload(matrix, name)
         # Warming up with delete or insert would change the table that they are measured on.
         spoils_table = workload.changes_row_count and name not in (*matrix.workloads, TPCC)

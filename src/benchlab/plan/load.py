@@ -11,6 +11,7 @@ from benchlab.matrix import document, references, wording
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import smoke as smoke_test
+from benchlab.plan.slices import refuse_unsuited
 from benchlab.plan.variants import Plan
 from benchlab.plan.workloads import refuse_shared_databases
 
@@ -39,6 +40,7 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
         )
         plan = Plan(matrix.model_copy(update={"smoke": False}))
         refuse_shared_databases(plan)
+        refuse_unsuited(plan)
         return Plan(smoke_test.shrink_matrix(matrix)) if smoke or matrix.smoke else plan
     except ValidationError as error:
         mistakes = [wording.mistake(details) for details in error.errors()[:_MOST_SHOWN]]

@@ -82,6 +82,7 @@ def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
         "events": matrix.events,
         "mutex_waits": matrix.mutex_waits,
         "hosts": matrix.hosts,
+        "interleave": matrix.is_sliced and matrix.interleave,
     }
     return {key: text for name, part in parts.items() for key, text in _flat(name, part).items()}
 

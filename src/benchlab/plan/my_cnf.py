@@ -34,9 +34,9 @@ def cnf_value(value: str) -> str:
     )
 
 
-def places(server: Server, folder: str, datadir: str) -> Options:
-    """Where an instance keeps its files. `folder` is benchlab_root, or the instance's own."""
-    build, run = server.installed, PurePosixPath(folder, "run")
+def places(server: Server, run_folder: str, datadir: str) -> Options:
+    """Where an instance keeps its files."""
+    build, run = server.installed, PurePosixPath(run_folder)
     paths = {
         "basedir": build["basedir"],
         "plugin_dir": build["plugin_dir"],
@@ -69,8 +69,8 @@ def _network(plan: Plan, host: Host, given: Mapping[str, str]) -> Options:
 def _tls(plan: Plan, host: Host, server: Server) -> Options:
     if not plan.matrix.client.tls:
         return server.options("no tls")
-    certificate = host.path("run", "tls-cert.pem")
-    return {"ssl_ca": certificate, "ssl_cert": certificate, "ssl_key": host.path("run", "tls-key.pem")}
+    certificate = host.in_run("tls-cert.pem")
+    return {"ssl_ca": certificate, "ssl_cert": certificate, "ssl_key": host.in_run("tls-key.pem")}
 
 
 def _from_axes(variant: Variant, server: Server) -> Options:
@@ -130,5 +130,5 @@ def settings(plan: Plan, host: Host, variant: Variant, datadir: str) -> Settings
     if host.load_host:
         expected.append(expect(server, "bind_address", host.load_host.server_address))
     return Settings(
-        merge_options(places(server, host.root, datadir), _network(plan, host, given), options), expected
+        merge_options(places(server, host.in_run(), datadir), _network(plan, host, given), options), expected
     )

@@ -70,7 +70,7 @@ def named_instance(
 ) -> NamedInstance:
     """The server keeps its own defaults, apart from those that would make two instances collide."""
     home = PurePosixPath(folder)
-    places = my_cnf.places(server, folder, str(home / "data"))
+    places = my_cnf.places(server, str(home / "run"), str(home / "data"))
     if len(os.fsencode(socket := str(places["socket"]))) > _LONGEST_SOCKET_PATH:
         raise BadInputError(
             f"{socket} passes a socket's limit of 107 bytes; shorten benchlab_root or the name"

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 
 from benchlab.catalog.metrics import Metric
+from benchlab.plan import slices
+from benchlab.plan.variants import Plan
 from benchlab.plan.which import listed
 from benchlab.report import limits
 from benchlab.report.wording import (
@@ -18,6 +20,7 @@ from benchlab.report.wording import (
     verdict,
 )
 from benchlab.results import fixed_rate
+from benchlab.results.slices import MOST_POOL_MISSES
 from benchlab.stats.cells import key_of
 from benchlab.stats.compare import Judged, Outcome
 from benchlab.stats.gate import Gate, Ruling
@@ -293,8 +296,22 @@ def _caveats(outcome: Outcome, names: Names) -> list[str]:
         *([f"Some measurements failed with {some(failing)}."] if failing else []),
         *([f"No measurement exists for {counted(absent, 'cell')}."] if absent else []),
         *_not_compared(outcome),
+        *_slices_would_help(outcome),
         *(["The study is unfinished."] if outcome.left else []),
     ]
+
+
+def _slices_would_help(outcome: Outcome) -> list[str]:
+    matrix = outcome.studies[0].matrix
+    if outcome.two_studies or not matrix or matrix.is_sliced:
+        return []
+    unsure = [row for row in outcome.judged_variants if row.verdict == Verdict.INCONCLUSIVE and row.bounds]
+    if not unsure or not all(row.metric.name in slices.METRICS for row in unsure):
+        return []
+    misses = (miss for cell in outcome.cells for miss in cell.values("buffer_pool_miss_rate"))
+    if any(slices.obstacles(Plan(matrix))) or max(misses, default=0) > MOST_POOL_MISSES:
+        return []
+    return ["`interleave: slices` suits this study, and on a noisy host it needs far fewer rounds."]
 
 
 def _not_compared(outcome: Outcome) -> list[str]:

@@ -18,6 +18,7 @@ def provenance(study: Study) -> str:
         _versions(measured, "allocator", "allocator_version"),
         f"sysbench {some(sysbench)}" if sysbench else "",
         some([_host(study, name) for name in study.facts], 2) if study.facts else "",
+        "in slices, so the rates are not the host's capacity" if study.is_sliced else "",
         _dates(measured),
     )
     return " · ".join(filter(None, parts))

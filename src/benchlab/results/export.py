@@ -46,6 +46,7 @@ _NOTES = (
     "tls_cipher",
     "thp",
     "load_host",
+    "interleave",
 )
 
 

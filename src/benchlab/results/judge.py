@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from benchlab.core.plain_errors import plain
-from benchlab.host.evidence import CellResult, Evidence, StatementResult
+from benchlab.host.evidence import CellResult, Evidence, SlicedRun, StatementResult
 from benchlab.host.job import Cell, Start
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.checks import allocator_loaded, checks, mismatches
@@ -17,11 +17,12 @@ from benchlab.results import (
     load_host,
     log_warnings,
     profile,
+    slices,
     statements,
     tpcc,
     warnings,
 )
-from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Status
+from benchlab.results.model import Details, Measurement, MeasurementWarning, Series, Sliced, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.resources import Usage, pool_misses
 from benchlab.results.sysbench_log import SysbenchRun, parse_runs
@@ -46,11 +47,14 @@ class _Files(Details):
     """Damage here costs a chart, not a figure; the reader has named the file already."""
 
     folder: Path
+    is_sliced: bool = False
+    sliced: SlicedRun | None = None
 
     def series(self) -> dict[str, Series]:
-        run = _last_run(self.folder)
+        # A run that broke off has no record of how many servers shared its time.
+        run = None if self.is_sliced and not self.sliced else _last_run(self.folder)
         memory = load_or_empty(Samples, self.folder / "samples.json").get("memory", [])
-        intervals = run.intervals if run else []
+        intervals = (slices.intervals(run, self.sliced) if self.sliced else run.intervals) if run else []
         series = {
             "tps": [(each.t, each.tps) for each in intervals],
             "qps": [(each.t, each.qps) for each in intervals],
@@ -103,24 +107,30 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
     proof = _proof(start, result)
     status, reason, run = _status(cell, result, proof, folder)
     found: list[MeasurementWarning] = []
+    sliced = result.get("slices")
     if status is Status.OK and run and usage:
         pool = int(result["after"]["variables"][POOL_OPTIONS[start.server.engine]])
         stacks = _Files(folder).folded_stacks()
-        metrics |= run.metrics | usage.per_query_metrics(run) | _allocator_share(start, stacks)
+        own = slices.in_own_time(run, sliced) if sliced else run
+        costs = usage.server_cpu_per_query(run) if sliced else usage.per_query_metrics(run)
+        metrics |= own.metrics | costs | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
         metrics |= pool_misses(start.server.engine, result["status_changes"])
         if tpcc.is_built_in(cell):
             metrics |= tpcc.Counts.read(folder / "sysbench.log").metrics(run)
         client_cpus = len(start.client.cpus or ()) or start.host_cpus
         threads, seconds = int(cell.axes["threads"]), cell.run.seconds
-        found += log_warnings.of_run(run, seconds)
+        found += log_warnings.of_run(own, 0 if sliced else seconds)
+        if sliced:
+            found = [warning for warning in found if warning.kind != "percentile"]
+            found += slices.warnings(sliced, metrics)
         if cell.statement_file:
             # A transaction that failed was not tried again.
             found = [warning for warning in found if warning.kind != "retries"]
             found += statements.warnings(statements.read_statements(folder), run.events or 0)
         is_own_flat_out = bool(cell.meaning and seconds and not run.rate)
         found += accounting.warnings(run, result["status_changes"], threads, is_own_flat_out)
-        found += warnings.of_host(usage, threads, client_cpus, start.host_cpus)
+        found += warnings.of_host(usage, threads, client_cpus, start.host_cpus, sliced)
         if "load_host" in result:
             metrics |= load_host.metrics(result["link"])
             found += load_host.warnings(result, run, start.client.cpus)
@@ -137,15 +147,26 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         reason=plain(reason),
         implied=start.implied,
         meaning=start.meaning | cell.meaning if cell.meaning else start.meaning,
-        metrics={**metrics, "lab_seconds": result.get("took_seconds", 0)},
+        metrics={**metrics, "lab_seconds": result.get("took_seconds", 0) / _servers(result)},
         notes=_notes(start, result, evidence),
         warnings=tuple(found),
         began=result.get("began"),
         retake=result.get("retake", False),
         earlier_writes=_earlier_writes(start, cell, result),
         memory_by_node={int(node): size for node, size in result.get("memory_by_node", {}).items()},
-        details=_Files(folder),
+        details=_Files(folder, bool(start.slices), sliced),
+        sliced=_sliced(start, cell),
     )
+
+
+def _servers(result: CellResult) -> int:
+    return result["slices"]["servers"] if "slices" in result else 1
+
+
+def _sliced(start: Start, cell: Cell) -> Sliced | None:
+    if not (part := start.slices):
+        return None
+    return Sliced(start.id, part.baseline if cell.folder in part.baseline_cells else None, part.pair)
 
 
 def _earlier_writes(start: Start, cell: Cell, result: CellResult) -> tuple[tuple[str, ...], ...]:
@@ -187,18 +208,22 @@ def _status(
         return Status.INVALID, words, None
     if run.failure:
         return Status.FAILED, run.failure, None
-    if unlike := _unlike_the_plan(run, cell) or accounting.contradiction(run, result["status_changes"]):
+    if unlike := _unlike_the_plan(run, cell, _servers(result)) or accounting.contradiction(
+        run, result["status_changes"]
+    ):
         return Status.INVALID, unlike, None
     if left := result.get("threads_ended_early"):
         return Status.INVALID, f"{left} of sysbench's {run.threads} threads ended before the run did", None
+    if "slices" in result and (unlike := slices.contradiction(run, result["slices"])):
+        return Status.INVALID, unlike, None
     if tpcc.is_built_in(cell) and (miscounted := tpcc.Counts.read(log).contradiction(run)):
         return Status.INVALID, miscounted, None
     return Status.OK, "", run
 
 
-def _unlike_the_plan(run: SysbenchRun, cell: Cell) -> str | None:
+def _unlike_the_plan(run: SysbenchRun, cell: Cell, servers: int) -> str | None:
     """A script can end its run early, and sysbench then prints an ordinary summary."""
-    threads, seconds, events = int(cell.axes["threads"]), cell.run.seconds, cell.run.events
+    threads, seconds, events = int(cell.axes["threads"]), cell.run.seconds * servers, cell.run.events
     if run.threads != threads:
         return f"sysbench ran {run.threads} threads, not {threads}"
     if f"--rate={run.rate}" not in cell.run.arguments:
@@ -222,6 +247,7 @@ def _notes(start: Start, result: CellResult, evidence: Evidence | None) -> dict[
         "distribution": start.meaning["dataset.distribution"],
         "thp": result.get("thp"),
         "load_host": start.client.load_host.name if start.client.load_host else None,
+        "interleave": "slices" if start.slices else "starts",
         "server_sha256": start.server.build["sha256"],
         "allocator_sha256": start.server.allocator["sha256"],
     }

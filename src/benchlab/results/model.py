@@ -80,6 +80,15 @@ class Details:
 
 
 @dataclass(frozen=True, slots=True)
+class Sliced:
+    """Of a measurement whose server took turns with others in slices."""
+
+    start: str  # the id of its start
+    baseline: str | None  # the id of the start that it was measured against
+    pair: str  # tells apart the baseline's starts of one round, where each variant had its own
+
+
+@dataclass(frozen=True, slots=True)
 class Measurement:
     """One cell in one round on one host."""
 
@@ -100,6 +109,12 @@ class Measurement:
     earlier_writes: tuple[tuple[str, ...], ...] | None = None
     memory_by_node: Mapping[int, int] = field(default_factory=dict)  # mysqld's bytes on each NUMA node
     details: Details = field(default_factory=Details, compare=False)
+    sliced: Sliced | None = None
+
+    @property
+    def occasion(self) -> tuple[str, int | None, str]:
+        """The same for the two measurements of a pair."""
+        return self.host, self.round, self.sliced.pair if self.sliced else ""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -134,6 +149,10 @@ class Study:
     @property
     def smoke(self) -> bool:
         return self.matrix is not None and self.matrix.smoke
+
+    @property
+    def is_sliced(self) -> bool:
+        return any(m.sliced for m in self.measurements)
 
     @property
     def host_is_axis(self) -> bool:

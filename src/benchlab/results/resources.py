@@ -47,6 +47,12 @@ class Usage:
             vsz = max(vsz, last["VmPeak"]) if last["VmPeak"] > first["VmPeak"] else vsz
         return {"rss_peak_bytes": rss, "vsz_peak_bytes": vsz}
 
+    def server_cpu_per_query(self, run: SysbenchRun) -> dict[str, float]:
+        """All that is one server's own while several are up."""
+        return {
+            name: value for name, value in self.per_query_metrics(run).items() if name == "cpu_us_per_query"
+        }
+
     def per_query_metrics(self, run: SysbenchRun) -> dict[str, float]:
         if not run.queries:
             return {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from benchlab.core.units import rough_size
-from benchlab.host.evidence import CellResult
+from benchlab.host.evidence import CellResult, SlicedRun
 from benchlab.host.proof.check import Check
 from benchlab.host.proof.options import PASSED_OVER
 from benchlab.matrix.axes import ENGINES
@@ -31,10 +31,13 @@ def of_client(cpu_seconds: float, seconds: float, allowed: int) -> Iterator[Meas
         )
 
 
-def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Iterator[MeasurementWarning]:
+def of_host(
+    usage: Usage, threads: int, client_cpus: int, host_cpus: int, sliced: SlicedRun | None = None
+) -> Iterator[MeasurementWarning]:
     seconds = usage.change("t")
     capacity = seconds * host_cpus
-    yield from of_client(sum(usage.cpu("client_cpu")), seconds, min(threads, client_cpus))
+    own_seconds = seconds / sliced["servers"] if sliced else seconds
+    yield from of_client(sum(usage.cpu("client_cpu")), own_seconds, min(threads, client_cpus))
     swapped, in_swap = usage.change("swapped_bytes"), usage.samples["last"]["server_memory"].get("VmSwap", 0)
     if swapped or in_swap:
         yield MeasurementWarning(
@@ -42,6 +45,7 @@ def of_host(usage: Usage, threads: int, client_cpus: int, host_cpus: int) -> Ite
             f"the host swapped {rough_size(swapped)}, and {rough_size(in_swap)} of mysqld is in swap",
         )
     others = usage.host_cpu("user", "nice") - usage.cpu("server_cpu")[0] - usage.cpu("client_cpu")[0]
+    others -= sliced["others_cpu"] if sliced else 0
     yield from of_rivals(usage.host_cpu("steal"), others, capacity, "the CPU time")
 
 

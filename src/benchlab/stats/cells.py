@@ -56,6 +56,10 @@ class Cell:
         return bool(self.measurements) and all(map(fixed_rate.missed, self.measurements))
 
     @property
+    def is_sliced(self) -> bool:
+        return any(m.sliced for m in self.measurements)
+
+    @property
     def why_empty(self) -> str:
         if not self.measurements:
             return "not measured yet" if self.planned else "missing"
@@ -84,7 +88,7 @@ class Cell:
         starts: dict[Hashable, list[float]] = defaultdict(list)
         for m in self.ok:
             if m.metrics.get(metric, 0) > 0:
-                start = id(m) if m.round is None else (self.study, m.host, m.proven, m.round)
+                start = id(m) if m.round is None else (self.study, m.proven, m.occasion)
                 starts[start].append(math.log(m.metrics[metric]))
         return {start: sum(logs) / len(logs) for start, logs in starts.items()}
 

@@ -30,6 +30,10 @@ DRIFT = (
     "not allow for that, so false alarms are more likely than 1 in 20. To avoid this, put both builds in one "
     "matrix, where they take turns."
 )
+SLICED = (
+    "The servers took turns in slices. The ratios hold, but the rates are not the host's capacity, and "
+    "there are no latency percentiles."
+)
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,11 @@ def compare_studies(
         smoke, real = (old, new) if old.smoke else (new, old)
         raise BadInputError(
             f"{smoke.folder} is a smoke run and {real.folder} is not, so they cannot be compared"
+        )
+    if old.is_sliced != new.is_sliced:
+        sliced, whole = (old, new) if old.is_sliced else (new, old)
+        raise BadInputError(
+            f"{sliced.folder} was measured in slices and {whole.folder} was not, so they cannot be compared"
         )
     baseline, candidate = baseline or {}, candidate or {}
     before = select(cells_of(old, _plan(old), name_host=True), baseline, str(old.folder))
@@ -254,6 +263,8 @@ def _of_study(study: Study, left: int, where: str) -> Iterator[RankedWarning]:
     if study.smoke:
         smoke = "This is a smoke run. It shows that the matrix works; its figures say nothing about speed."
         yield RankedWarning(Rank.VOIDS, smoke)
+    if study.is_sliced:
+        yield RankedWarning(Rank.LIMITS, where + SLICED)
     if left:
         bound = "up to " if Looks.of(study.matrix).count > 1 else ""
         yield RankedWarning(

@@ -16,11 +16,13 @@ _VOIDING = {
     "idle threads": "some of sysbench's threads were idle or quit early",
     "summary disagrees": "sysbench's summary disagrees with its interval lines",
     "partial summary": "sysbench's summary covers only part of the run",
+    "sliced writes": "the workload wrote, which slices do not measure fairly",
 }
 _RANKS = {
     **dict.fromkeys(_VOIDING, Rank.VOIDS),
     **dict.fromkeys(("swapping", "stolen cpu", "other load", "client cpu", "rate"), Rank.SKEWS),
     **dict.fromkeys(("busy load host", "round trips", "full link", "lost packets", "outage"), Rank.SKEWS),
+    **dict.fromkeys(("slices overlap", "sliced reads"), Rank.SKEWS),
     **dict.fromkeys((PASSED_OVER, "redo log", "missed rows", "forced shutdown"), Rank.SKEWS),
     **dict.fromkeys(
         ("sql errors", "other sql", "emptied table", "package update", "mixed engines"), Rank.SKEWS

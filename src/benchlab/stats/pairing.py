@@ -34,6 +34,9 @@ class Pair:
     @property
     def took_turns(self) -> bool:
         """False if, on any host, another of their rounds came between the two sides of a round."""
+        if self.new.is_sliced:
+            # Each of its measurements had the baseline beside it.
+            return True
         new, old = (
             {(m.host, m.round): m.began for m in side.ok if m.began is not None} if side else {}
             for side in (self.new, self.old)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from benchlab.core.names import digest
 from benchlab.plan import meaning
+from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.variants import Plan, Variant, cell_key
 from benchlab.results.model import Measurement, Status
 
@@ -34,7 +35,8 @@ def starts_left(
         was_fixed = bool(m.meaning) and bool(meaning.changed_keys(plan.matrix, m.meaning, now))
         return not (m.retake or was_fixed or (retry_failed and m.status.is_failure))
 
-    done = {(m.host, m.round, cell_key(m.cell)) for m in measurements if stands(m)}
+    standing = _with_their_baseline(list(filter(stands, measurements)))
+    done = {(m.host, m.round, cell_key(m.cell)) for m in standing}
     rounds = _rounds_by_host(plan, (m for m in measurements if cell_key(m.cell) in variants), hosts)
     starts = []
     for host in hosts:
@@ -53,6 +55,16 @@ def starts_left(
                     starts.append(Start(host, number, replace(variant, clients=clients)))
                     earlier_rounds_are_whole = False
     return starts
+
+
+def _with_their_baseline(measurements: list[Measurement]) -> list[Measurement]:
+    """In slices, a variant is measured again whenever the baseline that it ran beside must be."""
+    taken = {(m.sliced.start, ClientAxes.of(m.cell)) for m in measurements if m.sliced}
+    return [
+        m
+        for m in measurements
+        if not (m.sliced and m.sliced.baseline) or (m.sliced.baseline, ClientAxes.of(m.cell)) in taken
+    ]
 
 
 def _still_imprecise(

@@ -85,6 +85,8 @@ def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
         return replace(row, verdict=Verdict.BROKEN, reason=new.why_empty)
     if not old or not old.ok:
         return replace(row, verdict=Verdict.NO_BASELINE, reason=old.why_empty if old else pair.why_alone)
+    if len({bool(m.sliced) for m in (*new.ok, *old.ok)}) > 1:
+        return replace(row, verdict=Verdict.NO_BASELINE, reason="only some of the runs were in slices")
     if 0 in (*new.values(metric.name), *old.values(metric.name)):
         return replace(row, reason=f"{metric.title} was 0 in some round, which gives no ratio; use a limit")
     sides = new.samples(metric.name), old.samples(metric.name)

@@ -37,7 +37,8 @@ class Estimate:
 
     def start_seconds(self, variant: Variant) -> float:
         matrix = self._plan.matrix
-        runs = [(matrix.warmup.duration, matrix.warmup.events), (matrix.seconds, matrix.events or 0)]
+        warmup = matrix.effective_warmup
+        runs = [(warmup.duration, warmup.events), (matrix.seconds, matrix.events or 0)]
         rates = [each.events_per_second(matrix) or _GUESSED_EVENTS_PER_SECOND for each in variant.clients]
         running = sum(seconds + events / rate for seconds, events in runs for rate in rates)
         running += len(rates) * min(matrix.seconds, client.LONGEST_PROFILE_SECONDS) if matrix.profile else 0

@@ -16,6 +16,7 @@ from benchlab.plan.variants import Plan
 from benchlab.study.holders import ended_run
 from benchlab.study.opening import OpenStudy
 from benchlab.study.parsed import Parsed
+from benchlab.study.room import why_in_pairs
 
 _HARDWARE = (
     "arch",
@@ -37,6 +38,7 @@ class Checked:
     hosts: list[str]  # those that run servers
     shared_machine: list[str]  # warnings that every comparison repeats
     ended: str | None  # the description of a lock that may be taken over
+    in_pairs: bool = False  # for slices: the variants do not all fit
 
 
 def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFacts]]) -> Outcome[Checked]:
@@ -57,7 +59,10 @@ def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFa
     refuse_too_little_disk(at_least, own)
     if plan.matrix.hosts == "spread":
         refuse_unlike(host, own.facts, {name: facts[name].facts for name in servers}, _HARDWARE)
-    return Outcome(Checked(servers, shared, ended), warnings=_limit_warnings(plan, own.facts) + shared)
+    warnings = _limit_warnings(plan, own.facts) + shared
+    if why := why_in_pairs(at_least, own) if plan.matrix.is_sliced else None:
+        warnings.append(f"each variant takes turns with the baseline alone, which takes longer: {why}")
+    return Outcome(Checked(servers, shared, ended, bool(why)), warnings=warnings)
 
 
 def _servers(study: OpenStudy, hosts: list[str]) -> list[str]:

@@ -1,31 +1,47 @@
 """The steps of the benchmark loop."""
 
-from dataclasses import dataclass, replace
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from benchlab.core.options import Options
 from benchlab.core.outcome import Outcome
 from benchlab.core.plain_errors import plain
+from benchlab.host.job import Job
+from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan.client_axes import ClientAxes
 from benchlab.plan.host import Host
 from benchlab.plan.jobs import Jobs
+from benchlab.plan.slices import Group, groups
+from benchlab.plan.variants import Variant
+from benchlab.plan.which import values_by_axis
 from benchlab.results import fixed_rate
 from benchlab.results.filing import file_archive
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Measurement, Status
 from benchlab.results.reader import read_attempt, read_study
+from benchlab.stats.baselines import baselines
 from benchlab.stats.schedule import starts_left
 from benchlab.study.estimate import Estimate
 from benchlab.study.events import Progress
 from benchlab.study.opening import OpenStudy
 from benchlab.study.parsed import Parsed
-from benchlab.study.servers import Planned, for_roles
+
+
+@dataclass(frozen=True)
+class Member:
+    variant: int  # its position in the plan
+    clients: list[ClientAxes]  # those that are left to measure
 
 
 @dataclass(frozen=True)
 class NextStart:
+    """One job: a start or, in slices, the starts of the servers that are up together."""
+
     round: int
-    variant: int  # its position in the plan
-    clients: list[ClientAxes]  # those that are left to measure
+    members: list[Member]
+    is_pair: bool
     progress: Progress
 
 
@@ -35,7 +51,19 @@ class Round:
 
 
 @dataclass(frozen=True)
-class PlannedStart(Planned):
+class ServerConfig:
+    """What my.cnf is made from."""
+
+    options: Options
+    malloc_lib: str | None
+
+
+@dataclass(frozen=True)
+class PlannedStart:
+    title: str
+    servers: list[ServerConfig]
+    huge_pages: int
+    job: str
     starting: Progress
 
 
@@ -45,43 +73,66 @@ class Filed:
 
 
 def round_starts(
-    study: Parsed[OpenStudy], host: str, hosts: list[str], number: int, retry_failed: bool = False
+    study: Parsed[OpenStudy],
+    host: str,
+    hosts: list[str],
+    number: int,
+    retry_failed: bool = False,
+    in_pairs: bool = False,
 ) -> Outcome[Round]:
     plan = study.plan
     measurements = read_study(study.results.path).measurements
-    left = [
-        start for start in starts_left(plan, measurements, hosts, retry_failed, number) if start.host == host
-    ]
+    rounds: dict[int, list[Variant]] = defaultdict(list)
+    for start in starts_left(plan, measurements, hosts, retry_failed, number):
+        if start.host == host:
+            rounds[start.round].append(start.variant)
+    if plan.matrix.is_sliced:
+        compared = baselines(plan)
+        left = [
+            (n, group) for n, variants in rounds.items() for group in groups(variants, compared, in_pairs)
+        ]
+    else:
+        left = [(n, Group([variant])) for n, variants in rounds.items() for variant in variants]
     estimate = Estimate(plan, measurements)
-    seconds = [estimate.start_seconds(start.variant) for start in left]
+    seconds = [sum(map(estimate.start_seconds, group.variants)) for _, group in left]
     positions = {variant.folder: position for position, variant in enumerate(plan.variants)}
     starts, seconds_left = [], sum(seconds)
-    for index, start in enumerate(left):
-        if start.round == number:
+    for index, (round_number, group) in enumerate(left):
+        if round_number == number:
+            members = [Member(positions[each.folder], list(each.clients)) for each in group.variants]
             progress = Progress(seconds[index], seconds_left, len(left) - index)
-            starts.append(
-                NextStart(number, positions[start.variant.folder], list(start.variant.clients), progress)
-            )
+            starts.append(NextStart(number, members, group.is_pair, progress))
             seconds_left -= seconds[index]
     return Outcome(Round(starts))
 
 
 def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) -> Outcome[PlannedStart]:
-    variant = replace(study.plan.variants[start.variant], clients=tuple(start.clients))
-    job = Jobs(study.plan, host, study.lease.id).start(variant, start.round)
-    return Outcome(PlannedStart(**vars(for_roles(job)), starting=start.progress))
+    plan = study.plan
+    jobs = Jobs(plan, host, study.lease.id)
+    variants = [replace(plan.variants[each.variant], clients=tuple(each.clients)) for each in start.members]
+    if plan.matrix.is_sliced:
+        starts = jobs.together(Group(variants, start.is_pair), start.round, baselines(plan))
+    else:
+        starts = [jobs.start(variant, start.round) for variant in variants]
+    servers = [ServerConfig(each.server.options, each.server.allocator["path"]) for each in starts]
+    pages, job = sum(each.huge_pages for each in starts), json.dumps(asdict(Job(starts)))
+    return Outcome(PlannedStart(starts[0].title, servers, pages, job, start.progress))
 
 
 def file_results(folder: str, host: str, archive: str) -> Outcome[Filed]:
     attempts = file_archive(ResultsFolder(Path(folder)), host, Path(archive))
     problems: list[str] = []
     measurements = [m for attempt in attempts for m in read_attempt(host, attempt, problems)]
-    return Outcome(Filed([_line(m) for m in measurements]), bool(attempts), problems)
+    values = values_by_axis(m.cell for m in measurements)
+    varying = [axis for axis in values if len(values[axis]) > 1 and axis not in CLIENT_AXES]
+    return Outcome(Filed([_line(m, varying) for m in measurements]), bool(attempts), problems)
 
 
-def _line(m: Measurement) -> str:
+def _line(m: Measurement, varying: list[str]) -> str:
+    """`varying` tells apart the servers that were up together."""
     outcome = f"{m.metrics['qps']:,.0f} qps" if m.status is Status.OK else f"{m.status}: {plain(m.reason)}"
     if m.status is Status.OK and m.rate and (p95 := m.metrics.get("latency_p95_ms")):
         outcome = f"p95 {p95:,.2f} ms" + (", but the rate was not held" if fixed_rate.missed(m) else "")
     rate = f", rate {m.rate:,}" if m.rate else ""
-    return f"{m.cell['workload']}, {m.cell['threads']} threads{rate}: {outcome}"
+    variant = "".join(f"{axis}={m.cell[axis]}, " for axis in varying if axis in m.cell)
+    return f"{variant}{m.cell['workload']}, {m.cell['threads']} threads{rate}: {outcome}"

@@ -44,7 +44,8 @@ local calls, seconds, errors, first_errors = {}, {}, {}, {}
 local time = ffi.new("long[2]")
 local function now()
    C.clock_gettime(CLOCK_MONOTONIC, time)
-   return tonumber(time[0]) + tonumber(time[1]) * 1e-9
+   -- In slices, a pause is no part of a statement's time.
+   return tonumber(time[0]) + tonumber(time[1]) * 1e-9 - (benchlab_paused_seconds and benchlab_paused_seconds() or 0)
 end
 
 local function map(path)

@@ -14,7 +14,7 @@ class Data:
     def __init__(self, lab: Lab, key: str) -> None:
         self.lab = lab
         self.folder = lab.datasets / key
-        self.work = self.folder / "work"
+        self.work = self.folder / lab.working_copy
         self.snapshot = self.folder / "snapshot"
         self.error_log = self.folder / "load-error.log"
         self.load_log = self.folder / "load-sysbench.log"
@@ -22,7 +22,7 @@ class Data:
         self._failure = self.folder / "failure.json"
         # Present only while the working copy is as good as the snapshot, so a crash needs no bookkeeping.
         # A host may still have a work.unchanged, which was also left after writes that went unseen.
-        self._unchanged = self.folder / "work.as-loaded"
+        self._unchanged = self.folder / f"{lab.working_copy}.as-loaded"
 
     @property
     def problem(self) -> str | None:
@@ -77,7 +77,7 @@ class Data:
     def check_out(self) -> bool:
         """Make the working copy ready for a server. True if it had to be restored."""
         restore = not self._unchanged.exists()
-        for marker in self.folder.glob("work.*"):
+        for marker in self.folder.glob(f"{self.work.name}.*"):
             marker.unlink()
         self._sync_folder()
         if restore:

@@ -14,6 +14,8 @@ from ..lab import HostError, Lab
 from .data import Data
 from .failures import DiskFullError, HaltError, is_disk_full, is_out_of_room
 from .start import run_start
+from .together import run_together
+from .turns import Turns
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def measure(lab: Lab, job: Job, my_cnfs: list[str]) -> Outcome[Measured]:
     with processes.lock(lab.state / "measure.lock"):
         with processes.work_lock(lab):
             lock.require(lab, first.lease)
-            if not any((lab.pending_results / first.lease / first.folder).glob("attempt-*/job.json")):
+            if not _has_begun(lab, job):
                 _launch(lab, job, my_cnfs, ending)
         with processes.work_lock(lab):
             ended = read_json(ending) or {
@@ -46,6 +48,16 @@ def measure(lab: Lab, job: Job, my_cnfs: list[str]) -> Outcome[Measured]:
                 processes.end_children(lab)
             packed = pending_results.pack(lab, first.lease).returned
             return Outcome(Measured(packed.archive, packed.huge_pages_held, ended["halt"]), changed=True)
+
+
+def _has_begun(lab: Lab, job: Job) -> bool:
+    """By id, since the job before may have had other cells of the same variant."""
+    files = (
+        file
+        for start in job.starts
+        for file in (lab.pending_results / start.lease / start.folder).glob("attempt-*/job.json")
+    )
+    return any(read_json(file)["id"] in {start.id for start in job.starts} for file in files)
 
 
 def _launch(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
@@ -59,16 +71,28 @@ def _launch(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
 
 def _run_job(lab: Lab, job: Job, my_cnfs: list[str], ending: Path) -> None:
     with processes.working(lab):
-        halts = (_run(lab, start, my_cnf) for start, my_cnf in zip(job.starts, my_cnfs))
-        write_json(ending, {"halt": next(filter(None, halts), None)})
+        if job.starts[0].slices:
+            halt = _run_together(lab, job, my_cnfs)
+        else:
+            halts = (_run(lab, start, my_cnf, None) for start, my_cnf in zip(job.starts, my_cnfs))
+            halt = next(filter(None, halts), None)
+        write_json(ending, {"halt": halt})
 
 
-def _run(lab: Lab, start: Start, my_cnf: str) -> str | None:
+def _run_together(lab: Lab, job: Job, my_cnfs: list[str]) -> str | None:
+    try:
+        processes.end_children(lab)
+        return run_together(lab, job.starts, my_cnfs, _run)
+    except (HostError, OSError) as error:
+        return f"the runner failed: {error}"
+
+
+def _run(lab: Lab, start: Start, my_cnf: str, turns: Turns | None) -> str | None:
     try:
         # `stop` removes the lock before it looks for this process.
         lock.require(lab, start.lease)
         Path(start.server.my_cnf).write_text(my_cnf, encoding="utf-8")
-        run_start(lab, start)
+        run_start(lab, start, turns)
     except Exception as error:  # noqa: BLE001 - the control node reports it
         processes.end_children(lab)
         if is_out_of_room(error):

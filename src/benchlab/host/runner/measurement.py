@@ -9,7 +9,7 @@ from pathlib import Path
 import pymysql
 
 from ...core.json_files import write_json
-from ..evidence import CellResult, Evidence
+from ..evidence import Awake, CellResult, Evidence
 from ..generator import Ran, Run, Watcher
 from ..job import Cell, Start
 from ..lab import HostError
@@ -17,17 +17,23 @@ from ..machine import facts
 from ..proof.checks import checks, mismatches
 from . import proc, profiling, read_back, writes
 from .generators import generator_for
+from .meetings import Step
 from .sampler import Sampler
 from .server import Server
 from .statements import Statements
+from .turns import Turns
 
 
 class Measurement:
     """Fills `result` and `folder` as it goes, so that a failure keeps what came before it."""
 
-    def __init__(self, server: Server, start: Start, cell: Cell, folder: Path, tls_cipher: str) -> None:
+    def __init__(
+        self, server: Server, start: Start, cell: Cell, folder: Path, tls_cipher: str, turns: Turns | None
+    ) -> None:
         self._server, self._start, self._cell, self._folder = server, start, cell, folder
-        self._tls_cipher = tls_cipher
+        self._tls_cipher, self._turns = tls_cipher, turns
+        self._awake: Awake | None = None  # in the latest run
+        self._user_seconds = 0.0
         self._generator = generator_for(server.lab, start.client, server.account_password)
         self._statements: Statements | None = None
         self.result: CellResult = {}
@@ -57,12 +63,22 @@ class Measurement:
             # Before any write of the run's, so that every variant is asked about the same rows.
             self._statements.examine(self._server, self._start.client.account, self._cell.schema)
         if self._cell.warmup:
-            self._sampled(self._cell.warmup, "warmup.log", None)
+            self._sampled(self._in_turn(Step.WARM_UP, self._cell.warmup), "warmup.log", None)
         if self._cell.warmup or self._statements:
             before = self._counters()
-        ran = self._sampled(self._cell.run, "sysbench.log", self._folder)
+        run = self._in_turn(Step.MEASURE, self._cell.run)
+        ran = self._sampled(run, "sysbench.log", self._folder)
+        meeting = self._turns.meet(self._cell, Step.READ_BACK, self._user_seconds) if self._turns else None
         after = self._counters()
         self._was_seen_to_write = writes.happened(at_first, after)
+        if meeting and run.turn and ran.awake:
+            self.result["slices"] = {
+                "servers": run.turn.servers,
+                "slice_seconds": run.turn.slice_seconds,
+                "awake": ran.awake,
+                "others_cpu": sum(meeting.figures) - self._user_seconds,
+                "wrote": writes.happened(before, after),
+            }
         self.result["status_changes"] = {
             name: value - before[name] for name, value in after.items() if before.get(name, value) != value
         }
@@ -80,6 +96,9 @@ class Measurement:
             with contextlib.suppress(pymysql.MySQLError):
                 self._was_seen_to_write = writes.happened(at_first, self._counters())
 
+    def _in_turn(self, step: Step, run: Run) -> Run:
+        return self._turns.sliced(self._cell, step, run, self._awake) if self._turns else run
+
     def _observe(self) -> Evidence:
         return read_back.observe(self._server, self._cell.schema, self._tls_cipher)
 
@@ -90,7 +109,9 @@ class Measurement:
     def _run(self, run: Run, log: str, watcher: Watcher) -> Ran:
         if self._statements:
             self._statements.start_counting()
-        return self._generator.run(self._start.scripts[run.script], run, self._folder / log, watcher)
+        ran = self._generator.run(self._start.scripts[run.script], run, self._folder / log, watcher)
+        self._awake = ran.awake
+        return ran
 
     def _sampled(self, run: Run, log: str, keep_in: Path | None) -> Ran:
         """The warm-up is sampled too, only to know the last RSS should the server die in it."""
@@ -103,11 +124,12 @@ class Measurement:
                 self.last_rss = sampler.last_rss or self.last_rss
                 if keep_in:
                     sampler.finish(keep_in)
+                    self._user_seconds = sampler.user_seconds
 
     def _profile(self, run: Run) -> None:
         """An extra run after the measured one. If it fails, the measurement still stands."""
         try:
             with profiling.recorded(self._server, self._folder):
-                self._run(run, "profile.log", Watcher())
+                self._run(self._in_turn(Step.PROFILE, run), "profile.log", Watcher())
         except (HostError, subprocess.TimeoutExpired) as error:
             self.result["profile_problem"] = str(error)

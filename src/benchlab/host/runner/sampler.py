@@ -36,6 +36,14 @@ class Sampler(Watcher):
     def last_rss(self) -> int | None:
         return int(self.usage["memory"][-1][1]) if self.usage["memory"] else None
 
+    @property
+    def user_seconds(self) -> float:
+        """Of the server and its load. Call it after `finish`."""
+        if "last" not in self.usage:
+            return 0
+        first, last = self.usage["first"], self.usage["last"]
+        return last["server_cpu"][0] - first["server_cpu"][0] + last["client_cpu"][0] - first["client_cpu"][0]
+
     def began(self, pid: int | None) -> None:
         self._began = time.monotonic()
         self.usage["first"] = self._counters(proc.client_cpu(pid))

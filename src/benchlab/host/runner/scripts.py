@@ -13,12 +13,13 @@ from pathlib import Path, PurePosixPath
 SCRIPT_VARIABLE = "BENCHLAB_SCRIPT"
 THREAD_ENDED_EARLY = "benchlab: a thread ended before the run did"
 
-_LOAD = f"""
-sysbench.cmdline.script_path = os.getenv("{SCRIPT_VARIABLE}")
+LOAD = f"""
+local script = os.getenv("{SCRIPT_VARIABLE}")
+sysbench.cmdline.script_path = script:find("/") and script or assert(package.searchpath(script, package.path))
 dofile(sysbench.cmdline.script_path)
 """
 
-RUN = f"""{_LOAD}
+RUN = f"""{LOAD}
 -- The lab reads sysbench's own interval lines and summary, which these hooks would replace.
 sysbench.hooks.report_intermediate, sysbench.hooks.report_cumulative = nil, nil
 
@@ -31,7 +32,7 @@ function thread_run(thread)
 end
 """
 
-DESCRIBE = f"""{_LOAD}
+DESCRIBE = f"""{LOAD}
 local function say(fact) print("\\nbenchlab: " .. fact) end
 
 -- The user's files are under HOME, and may include a changed copy of oltp_common.lua.

@@ -32,18 +32,20 @@ from .failures import (
 )
 from .generators import generator_for
 from .measurement import Measurement
+from .meetings import Step
 from .server import Server
 from .settle import settle
+from .turns import Turns
 
 # Whatever a dying server can make a client or a reader of /proc raise.
 FAILURES = (HostError, pymysql.MySQLError, psutil.Error, OSError)
 
 
-def run_start(lab: Lab, start: Start) -> None:
+def run_start(lab: Lab, start: Start, turns: Turns | None) -> None:
     """After a crash, the cells that are left get a fresh server and clean data, as a further attempt."""
     cells, number = list(start.cells), 1
     while cells:
-        Attempt(lab, replace(start, cells=list(cells)), number).measure(cells)
+        Attempt(lab, replace(start, cells=list(cells)), number, turns).measure(cells)
         number += 1
 
 
@@ -81,8 +83,8 @@ def _refuse_changed_binaries(lab: Lab, instance: Instance) -> None:
 
 
 class Attempt:
-    def __init__(self, lab: Lab, start: Start, number: int) -> None:
-        self._lab, self._start = lab, start
+    def __init__(self, lab: Lab, start: Start, number: int, turns: Turns | None) -> None:
+        self._lab, self._start, self._turns = lab, start, turns
         self._folder = lab.pending_results / start.lease / start.folder / f"attempt-{number}"
         self._data = Data(lab, start.dataset.key)
         self._server = Server(lab, start.server, self._folder / "error.log")
@@ -116,8 +118,10 @@ class Attempt:
     def _measure_on_server(self, cells: list[Cell]) -> None:
         previous: Measurement | None = None
         while cells:
+            meeting = self._turns.meet(cells[0], Step.LAUNCH) if self._turns else None
             began = time.time()
-            self._announce(cells, began)
+            if not meeting or meeting.own == 0:
+                self._announce(cells, began)
             if not previous or previous.needs_restore:
                 try:
                     self._launch()
@@ -133,6 +137,8 @@ class Attempt:
                 return
             if "profile_problem" in previous.result and not self._server.answers():
                 return
+        if self._turns:
+            self._turns.await_the_last_cell()
         # Changed data is restored anyway, so a slow shutdown would only waste the lab's time.
         if not self._wrote:
             with contextlib.suppress(*FAILURES):  # the data then counts as changed
@@ -171,7 +177,7 @@ class Attempt:
     def _take(self, cell: Cell, must_settle: bool, began: float) -> Measurement:
         folder = self._folder / "cells" / UNFINISHED
         folder.mkdir()
-        measurement = Measurement(self._server, self._start, cell, folder, self._tls_cipher)
+        measurement = Measurement(self._server, self._start, cell, folder, self._tls_cipher, self._turns)
         try:
             if must_settle:
                 measurement.result["settled"] = self._settle()

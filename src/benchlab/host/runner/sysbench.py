@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .. import processes
-from ..generator import Client, Generator, Ran, Run, Schema, Script, Watcher
+from ..generator import Client, Generator, Ran, Run, Schema, Script, Turn, Watcher
 from ..lab import Lab
-from . import scripts
+from . import scripts, turn_script
 from .failures import KilledError, MeasurementError, halt_if_disk_full
 from .sysbench_output import Output
 
@@ -72,9 +72,15 @@ class Sysbench(Generator):
         self._run(*self._wrapped(schema.script, verb), [*general, verb], log, seconds, None, Watcher())
 
     def run(self, script: Script, run: Run, log: Path, watcher: Watcher) -> Ran:
-        wrapped = self._wrapped(script, run.arguments[-1])
-        output = self._run(*wrapped, run.arguments, log, run.deadline, run.idle_deadline, watcher)
-        return Ran(output.threads_ended_early)
+        *general, verb = run.arguments
+        script, wrapper = self._wrapped(script, verb)
+        if run.turn:
+            wrapper = (wrapper or scripts.LOAD) + turn_script.TAKE_TURNS
+            general.append(f"--time={run.seconds}")
+        output = self._run(
+            script, wrapper, [*general, verb], log, run.deadline, run.idle_deadline, watcher, run.turn
+        )
+        return Ran(output.threads_ended_early, awake=output.awake if run.turn else None)
 
     def _wrapped(self, script: Script, verb: str) -> tuple[Script, str | None]:
         wrapper = None
@@ -94,6 +100,7 @@ class Sysbench(Generator):
         seconds: float | None,
         idle_seconds: float | None,
         watcher: Watcher,
+        turn: Turn | None = None,
     ) -> Output:
         folder = self._lay_out({**script.files, **({_WRAPPER: wrapper} if wrapper else {})})
         *general, verb = arguments
@@ -109,12 +116,13 @@ class Sysbench(Generator):
             *options,
             verb,
         ]
+        turns = turn_script.environment(turn) if turn else {}
         with log.open("ab", buffering=0) as file:
             process = processes.spawn(
                 self.lab,
                 ROLE,
                 command,
-                env={**_ENVIRONMENT, scripts.SCRIPT_VARIABLE: name},
+                env={**_ENVIRONMENT, scripts.SCRIPT_VARIABLE: name, **turns},
                 cpus=self.client.cpus,
                 cwd=folder,
                 stdout=subprocess.PIPE,

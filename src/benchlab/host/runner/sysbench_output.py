@@ -6,7 +6,8 @@ import collections
 import re
 import time
 
-from . import scripts
+from ..evidence import Awake
+from . import scripts, turn_script
 
 MISSING_FILE = r"module '.*' not found|cannot open .*\.lua"
 _HINTS = {
@@ -32,6 +33,7 @@ class Output:
     def __init__(self) -> None:
         self.began = False
         self.threads_ended_early = 0
+        self.awake: Awake = {"threads": 0, "seconds": 0, "late_seconds": 0, "pauses": 0}
         self.last_progress = time.monotonic()
         self.fatal: dict[str, None] = {}
         self.tail: collections.deque[str] = collections.deque(maxlen=3)
@@ -41,6 +43,9 @@ class Output:
         *lines, unfinished = (self._unfinished + chunk).split(b"\n")
         self._unfinished = unfinished[-1000:]
         for line in filter(None, (raw.decode(errors="replace").strip() for raw in lines)):
+            if timed := turn_script.THREAD_LINE.search(line):
+                self._add_thread(float(timed[1]), float(timed[2]), int(timed[3]))
+                continue
             self.tail.append(line[:300])
             # A script's own output may stand before a line of sysbench's.
             has_begun = line.endswith("Threads started!")
@@ -50,6 +55,12 @@ class Output:
                 self.last_progress = time.monotonic()
             elif re.search(r"FATAL|PANIC", line) and len(self.fatal) < 3:
                 self.fatal[line[:300]] = None
+
+    def _add_thread(self, seconds: float, late_seconds: float, pauses: int) -> None:
+        self.awake["threads"] += 1
+        self.awake["seconds"] += seconds
+        self.awake["late_seconds"] += late_seconds
+        self.awake["pauses"] += pauses
 
     def words(self) -> str:
         said = " | ".join(self.fatal or self.tail) or "nothing"
