@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from benchlab.plan.load import load_plan
 from benchlab.results.folder import ResultsFolder
+from benchlab.results.model import Status
+from benchlab.results.reader import read_study
 from benchmarks.bench import COMMAND, TINY_DATA, Bench
 
 ROUNDS = 2
@@ -22,6 +25,14 @@ def _matrix(cells: int) -> dict[str, object]:
     return {"axes": axes, "dataset": TINY_DATA, "duration": 10, "rounds": ROUNDS}
 
 
+def _with_threads(raw: Path, count: str) -> Path:
+    """A log that disagrees with its cell is invalid, and is judged in less time."""
+    copy = shutil.copytree(raw, raw.parents[2] / f"threads-{count}", dirs_exist_ok=True)
+    log = copy / "sysbench.log"
+    log.write_text(re.sub(r"Number of threads: \d+", f"Number of threads: {count}", log.read_text()))
+    return copy
+
+
 def _multiply(real: Path, matrix: Path, target: Path) -> None:
     plan, folder = load_plan(str(matrix)), ResultsFolder(target)
     folder.create(matrix.stem)
@@ -29,12 +40,14 @@ def _multiply(real: Path, matrix: Path, target: Path) -> None:
     [attempt] = real.glob("hosts/*/*/*/attempt-1")
     job, host = json.loads((attempt / "job.json").read_text()), folder.host("localhost")
     [cell], [raw] = job["cells"], attempt.glob("cells/*")
+    by_threads = {count: _with_threads(raw, count) for count in plan.values("threads")}
     for number in range(1, ROUNDS + 1):
         for variant in plan.variants:
             copy = host / f"round-{number:03}" / variant.folder / "attempt-1"
             cells = [{**cell, "axes": each.labels, "folder": each.folder} for each in variant.clients]
             for named in cells:
-                shutil.copytree(raw, copy / "cells" / named["folder"], copy_function=os.link)
+                source = by_threads[named["axes"]["threads"]]
+                shutil.copytree(source, copy / "cells" / named["folder"], copy_function=os.link)
             for name in ("my.cnf", "variables.json"):
                 shutil.copyfile(attempt / name, copy / name)
             (copy / "job.json").write_text(
@@ -58,6 +71,8 @@ def ten_times_the_cells(bench: Bench) -> str:
     for cells in (1000, 10_000):
         matrix, results = bench.matrix(f"cells-{cells}", _matrix(cells)), bench.folder / f"cells-{cells}"
         _multiply(real, matrix, results)
+        if cells == 1000 and {m.status for m in read_study(results).measurements} != {Status.OK}:
+            raise SystemExit("not every copied measurement is ok")
         page = results / "report.html"
         costs.append({"plan": _cost("plan", matrix), "report": _cost("report", results, "-o", page)})
     small, large = costs

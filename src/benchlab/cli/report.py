@@ -1,5 +1,6 @@
 """`benchlab report`."""
 
+import gc
 import json
 from enum import StrEnum
 from io import StringIO
@@ -60,7 +61,10 @@ def report(
 ) -> None:
     """Show the answer, the tables and the charts."""
     chosen, smallest = read_labels("--baseline", baseline), read_threshold(threshold)
-    outcome = compare_within(read_study(folder), chosen, None, smallest, read_objective(metric, limits))
+    # All that is read stays in use to the end, so the search for garbage would find nothing, at length.
+    gc.disable()
+    study = read_study(folder, in_parallel=True)
+    outcome = compare_within(study, chosen, None, smallest, read_objective(metric, limits))
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TEXT)
     if form is Format.HTML and not output and out.is_terminal:
         output = folder / "report.html"

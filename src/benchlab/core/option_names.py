@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 # Options that add up when they are given several times. Of any other, mysqld takes the last.
@@ -16,10 +17,12 @@ REDO_OPTIONS = {"innodb_redo_log_capacity": 1, "innodb_log_file_size": 2}
 OFF = ("off", "0", "false", "no")
 
 
+@functools.cache
 def variable_name(option: str) -> str:
     """The name without its modifiers: loose_skip_log_bin sets log_bin."""
     return re.sub(r"^(loose_)?(skip_|disable_|enable_)?", "", option)
 
 
+@functools.cache
 def is_negated(option: str) -> bool:
     return re.match(r"(loose_)?(skip|disable)_", option) is not None

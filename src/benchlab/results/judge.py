@@ -36,12 +36,6 @@ def _last_run(folder: Path) -> SysbenchRun | None:
     return runs[-1] if runs else None
 
 
-def _proof(start: Start, result: CellResult) -> list[Check]:
-    """The proof after measuring; or the one before, if that is all there is."""
-    evidence = result.get("after") or result.get("before")
-    return checks(start, evidence) if evidence else []
-
-
 @dataclass(frozen=True)
 class _Files(Details):
     """Damage here costs a chart, not a figure; the reader has named the file already."""
@@ -76,7 +70,7 @@ class _Files(Details):
         return profile.top_symbols(self.folded_stacks())
 
     def proof(self) -> list[Check]:
-        return _proof(load_start(self.folder.parents[1]), load(CellResult, self.folder / "result.json"))
+        return Proofs(load_start(self.folder.parents[1])).of(load(CellResult, self.folder / "result.json"))
 
     def status_changes(self) -> dict[str, int]:
         return load_or_empty(CellResult, self.folder / "result.json").get("status_changes", {})
@@ -95,7 +89,24 @@ class _Files(Details):
         return file.read_text(encoding="utf-8", errors="replace") if file.exists() else ""
 
 
-def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
+class Proofs:
+    """For one start, whose cells mostly have the same evidence."""
+
+    def __init__(self, start: Start) -> None:
+        self._start = start
+        self._evidence: Evidence | None = None
+        self._checks: list[Check] = []
+
+    def of(self, result: CellResult) -> list[Check]:
+        """The proof after measuring; or the one before, if that is all there is."""
+        evidence = result.get("after") or result.get("before")
+        if evidence != self._evidence:
+            self._checks = checks(self._start, evidence) if evidence else []
+            self._evidence = evidence
+        return self._checks
+
+
+def judge(host: str, start: Start, cell: Cell, folder: Path, proofs: Proofs | None = None) -> Measurement:
     result = load(CellResult, folder / "result.json")
     evidence = result.get("after") or result.get("before")
     usage = (
@@ -104,13 +115,13 @@ def judge(host: str, start: Start, cell: Cell, folder: Path) -> Measurement:
         else None
     )
     metrics = usage.memory_metrics() if usage else {}
-    proof = _proof(start, result)
+    proof = (proofs or Proofs(start)).of(result)
     status, reason, run = _status(cell, result, proof, folder)
     found: list[MeasurementWarning] = []
     sliced = result.get("slices")
     if status is Status.OK and run and usage:
         pool = int(result["after"]["variables"][POOL_OPTIONS[start.server.engine]])
-        stacks = _Files(folder).folded_stacks()
+        stacks = _Files(folder).folded_stacks() if cell.profile else {}
         own = slices.in_own_time(run, sliced) if sliced else run
         costs = usage.server_cpu_per_query(run) if sliced else usage.per_query_metrics(run)
         metrics |= own.metrics | costs | _allocator_share(start, stacks)

@@ -1,15 +1,12 @@
 """The summary that ends a run, and the whole run's figures where checkpoints cut it into several."""
 
-import math
 import re
-from bisect import bisect_left
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
+from benchlab.results.log_histogram import Histogram
 from benchlab.results.log_intervals import Interval
 
 HEADING = re.compile(r"SQL statistics:|OLTP test statistics:")
-_BUCKET = re.compile(r"(?<!\d)(\d+\.\d+) \|[* ]*+(\d+)$", re.MULTILINE)
 _ONCE = re.compile(r"(transactions|total time|time elapsed): \d")
 
 Spread = tuple[float, float]  # over the threads: the mean and the standard deviation
@@ -129,9 +126,9 @@ def _total_spread(spreads: list[Spread | None]) -> Spread | None:
     return sum(mean for mean, _ in known), sum(deviation for _, deviation in known)
 
 
-def from_hook(row: Interval, text: str) -> Summary:
+def from_hook(row: Interval, histogram: Histogram) -> Summary:
     """A hook prints rates and whole seconds. Only a histogram tells the exact count of events."""
-    events = sum(number for _, number in _buckets(text))
+    events = sum(histogram.counts)
     seconds = events / row.tps if events and row.tps else row.t
     if abs(seconds - row.t) > 0.5 + 0.05 * row.t:
         seconds = row.t
@@ -139,20 +136,11 @@ def from_hook(row: Interval, text: str) -> Summary:
     return replace(counts, errors=round(row.errors_per_s * seconds))
 
 
-def _buckets(text: str) -> list[tuple[float, int]]:
-    return [(float(ms), int(n)) for ms, n in _BUCKET.findall(text.partition("Latency histogram")[2])]
-
-
-def latencies(summary: Summary, text: str) -> dict[str, float | None]:
-    """By export column. `text` is the run's, for its histogram."""
+def latencies(summary: Summary, histogram: Histogram) -> dict[str, float | None]:
+    """By export column."""
     found = {"latency_avg_ms": summary.avg_ms, "latency_max_ms": summary.max_ms}
-    buckets = _buckets(text)
-    so_far = list(accumulate(number for _, number in buckets))
-    # Part of a histogram would give wrong percentiles.
-    if so_far and math.isclose(so_far[-1], summary.events or 0, rel_tol=0.01):
-        for rank in (50, 95, 99):
-            index = bisect_left(so_far, math.floor(so_far[-1] * rank / 100 + 0.5))
-            found[f"latency_p{rank}_ms"] = buckets[index][0] or None
+    for rank, value in histogram.percentiles(summary.events or 0).items():
+        found[f"latency_p{rank}_ms"] = value or None
     if summary.percentile:
         rank, value = summary.percentile
         found |= {"latency_percentile": rank, "latency_percentile_ms": value or None}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import fmean, median, variance
+from statistics import fmean, median
 
 from benchlab.results import fixed_rate
 from benchlab.results.model import MeasurementWarning
@@ -109,12 +109,18 @@ def _disagreement(run: SysbenchRun) -> Iterator[MeasurementWarning]:
         )
 
 
+def _variance(values: list[float]) -> float:
+    """That of `statistics` works in fractions, which is slow."""
+    mean = fmean(values)
+    return sum((value - mean) ** 2 for value in values) / (len(values) - 1)
+
+
 def _trend(tps: list[float]) -> Iterator[MeasurementWarning]:
     if len(tps) < _TREND_LEAST_INTERVALS:
         return
     third = len(tps) // 3
     early, late = tps[:third], tps[-third:]
-    change, noise = fmean(late) - fmean(early), math.sqrt((variance(early) + variance(late)) / third)
+    change, noise = fmean(late) - fmean(early), math.sqrt((_variance(early) + _variance(late)) / third)
     if abs(change) > max(_TREND_CHANGE * fmean(tps), _TREND_STANDARD_ERRORS * noise):
         kind = "climbing" if change > 0 else "falling"
         yield MeasurementWarning(

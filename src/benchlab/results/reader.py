@@ -1,16 +1,23 @@
 """Reads a results folder. A damaged file is named, and the rest is still read."""
 
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
-from benchlab.results.judge import judge
+from benchlab.results.judge import Proofs, judge
 from benchlab.results.model import Measurement, StoredFacts, Study
 from benchlab.results.raw_files import DAMAGE, DamagedFileError, cause_of, load, load_start
 
+_FEWEST_ATTEMPTS_PER_PROCESS = 50
+_MOST_PROCESSES = 8
 
-def read_study(path: Path) -> Study:
+
+def read_study(path: Path, in_parallel: bool = False) -> Study:
+    """`in_parallel` forks for a large study, which is safe only in a process that has no other threads."""
     folder = ResultsFolder(path)
     name, matrix, problems = path.name, None, []
     try:
@@ -32,9 +39,26 @@ def read_study(path: Path) -> Study:
             facts[host] = recorded
         except DamagedFileError as error:
             problems.append(str(error))
-        for attempt, cells in _latest_attempts(host_folder).items():
-            measurements += read_attempt(host, attempt, problems, cells)
+        for found, damaged in _read_all(host, _latest_attempts(host_folder), in_parallel):
+            measurements += found
+            problems += damaged
     return Study(path, matrix.name if matrix else name, measurements, matrix, facts, problems)
+
+
+def _read_all(
+    host: str, attempts: dict[Path, set[str]], in_parallel: bool
+) -> list[tuple[list[Measurement], list[str]]]:
+    read = partial(_read_with_problems, host)
+    processes = min(os.cpu_count() or 1, _MOST_PROCESSES, len(attempts) // _FEWEST_ATTEMPTS_PER_PROCESS)
+    if not in_parallel or processes < 2:
+        return list(map(read, attempts, attempts.values()))
+    with ProcessPoolExecutor(processes) as pool:
+        return list(pool.map(read, attempts, attempts.values(), chunksize=10))
+
+
+def _read_with_problems(host: str, attempt: Path, cells: set[str]) -> tuple[list[Measurement], list[str]]:
+    problems: list[str] = []
+    return read_attempt(host, attempt, problems, cells), problems
 
 
 def _latest_attempts(host_folder: Path) -> dict[Path, set[str]]:
@@ -55,13 +79,13 @@ def read_attempt(
     except DamagedFileError as error:
         problems.append(str(error))
         return []
-    measurements = []
+    measurements, proofs = [], Proofs(start)
     for cell in start.cells:
         folder = attempt / "cells" / cell.folder
         if not folder.is_dir() or (only is not None and cell.folder not in only):
             continue
         try:
-            measurements.append(judge(host, start, cell, folder))
+            measurements.append(judge(host, start, cell, folder, proofs))
         except DamagedFileError as error:
             problems.append(str(error))
         except DAMAGE as error:

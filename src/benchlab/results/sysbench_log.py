@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from benchlab.results import log_intervals, log_summary
+from benchlab.results import log_histogram, log_intervals, log_summary
+from benchlab.results.log_histogram import Histogram
 from benchlab.results.log_intervals import Interval, Report
 from benchlab.results.log_summary import HEADING, Summary
 from benchlab.results.log_text import OPTIONS_HEADING, plain
@@ -48,7 +49,13 @@ class SysbenchRun:
 
 def parse_runs(text: str) -> list[SysbenchRun]:
     """Every run in a log, in order. What `prepare` and `cleanup` print is passed over."""
-    return [_parse_run(part) for command in _cut_before(_BANNER, plain(text)) for part in _runs_of(command)]
+    if (apart := log_histogram.split_off(text)) and len(runs := _runs_in(apart[0])) == 1:
+        return [_parse_run(runs[0], apart[1])]
+    return [_parse_run(run, log_histogram.read(run)) for run in _runs_in(text)]
+
+
+def _runs_in(text: str) -> list[str]:
+    return [run for command in _cut_before(_BANNER, plain(text)) for run in _runs_of(command)]
 
 
 def has_summary_lines(text: str) -> bool:
@@ -96,20 +103,20 @@ def _is_run(part: str) -> bool:
     return bool(_BANNER.match(part) and _FATAL.search(part) and not _NOT_A_RUN.search(part))
 
 
-def _parse_run(text: str) -> SysbenchRun:
+def _parse_run(text: str, histogram: Histogram) -> SysbenchRun:
     reports, checkpoints = log_intervals.reports_in(text), text.count(_CHECKPOINT)
     parts = [log_summary.read(part) for part in _cut_before(HEADING, text)[1:]]
     summary = log_summary.whole_run(parts) if len(parts) > checkpoints else Summary()
     # Every thread has ended by the last report, which tells it from an interval of a run that died.
     if not parts and not checkpoints and reports and reports[-1].from_hook and not reports[-1].threads:
-        summary = log_summary.from_hook(reports.pop().figures, text)
+        summary = log_summary.from_hook(reports.pop().figures, histogram)
     seconds, events, queries = summary.seconds, summary.events, summary.queries
     failure = _failure(text, summary, reports)
 
     metrics = {"duration_s": seconds, "ignored_errors": summary.errors, "reconnects": summary.reconnects}
     if not failure and seconds and events and queries:
         metrics |= {"tps": summary.tps or events / seconds, "qps": summary.qps or queries / seconds}
-        metrics |= log_summary.latencies(summary, text)
+        metrics |= log_summary.latencies(summary, histogram)
 
     is_whole = not failure and (summary.counted_seconds or seconds or 0) >= 0.95 * (seconds or 0)
     printed = [report.figures for report in reports]
