@@ -13,6 +13,10 @@ VM_PACKAGES := qemu-system-x86 mmdebstrap debian-archive-keyring e2fsprogs opens
 # Ansible has no terminal on which sudo could ask for a password.
 ASK_FOR_SUDO = $(shell [ "$$(id -u)" = 0 ] || sudo -kn true 2>/dev/null || echo --ask-become-pass)
 
+# A demo that was begun without slices must go on without them.
+IN_SLICES = $(shell grep -qs '"slices"' results/demo/matrix.json || [ ! -e results/demo ] \
+	&& echo --set interleave=slices --set warmup=1s --set duration=2s --set rounds=7)
+
 .PHONY: install demo test test-all test-vm lint unit bench test-tools pins
 
 install: $(VENV)/installed
@@ -25,7 +29,7 @@ $(VENV)/installed: pyproject.toml requirements-dev.txt
 	touch $@
 
 demo: install
-	$(BIN)/benchlab run demo -- $(ASK_FOR_SUDO)
+	$(BIN)/benchlab run demo $(IN_SLICES) -- $(ASK_FOR_SUDO)
 
 test: lint test-tools
 	$(BIN)/molecule test

@@ -26,7 +26,8 @@ def obstacles(plan: Plan) -> Iterator[str]:
     """Why slices would give this matrix a wrong figure, or none."""
     matrix = plan.matrix
     if writers := [name for name in plan.workloads if workloads.workload(matrix, name).writes]:
-        own = " (a script that only reads needs `writes: false`)" if writers[0] in matrix.workloads else ""
+        is_script = writers[0] in matrix.workloads and matrix.workloads[writers[0]].script
+        own = " (a script that only reads needs `writes: false`)" if is_script else ""
         yield f"{writers[0]} writes{own}, and one server would flush and purge in another's slice"
     if any(client.events_per_second(matrix) for variant in plan.variants for client in variant.clients):
         yield "at a fixed rate, requests would queue up during each pause"
