@@ -46,8 +46,7 @@ def _both_ways(bench: Bench, name: str, keys: dict[str, object], rounds: int) ->
 
 
 def _ratio(pair: Pair, metric: str) -> Estimate:
-    assert pair.old
-    return difference(pair.new.samples(metric), pair.old.samples(metric))
+    return difference(*pair.samples(metric))
 
 
 def _spelled(estimate: Estimate) -> str:
@@ -91,7 +90,9 @@ def writes(bench: Bench) -> str:
     (bench.folder / "read_write.lua").write_text('require("oltp_read_write")\n')
     keys: dict[str, object] = {
         **SHORT,
-        "configs": TRACED,
+        "configs": {**TRACED, "small-redo": {"mysqld": {"innodb_redo_log_capacity": "8M"}}},
+        "dataset": {"tables": 2, "rows": 100_000},
+        "mysqld": {"innodb_redo_log_capacity": "256M"},
         "workloads": {"writing": {"script": "read_write.lua", "writes": False}},
         "axes": {"workload": "writing", "threads": 4},
     }

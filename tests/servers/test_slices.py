@@ -205,8 +205,9 @@ def test_variants_that_do_not_all_fit_each_run_beside_the_baseline(lab, tmp_path
 
 
 @pytest.mark.slow
-def test_statements_that_outlast_a_slice_make_the_measurement_invalid(lab, tmp_path):
-    run = lab.run(tmp_path, own_script(tmp_path, one_statement("SELECT SLEEP(1.3)")))
+@pytest.mark.parametrize("seconds", [1.3, 5])
+def test_statements_that_outlast_a_slice_make_the_measurement_invalid(lab, tmp_path, seconds):
+    run = lab.run(tmp_path, own_script(tmp_path, one_statement(f"SELECT SLEEP({seconds})")))
     assert set(statuses(run).values()) == {"invalid"}
     assert all("ran in the other servers' slices" in m.reason for m in run.measurements)
 

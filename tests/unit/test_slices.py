@@ -16,6 +16,7 @@ from benchlab.report.answer import answer
 from benchlab.results import slices
 from benchlab.results.log_intervals import Interval
 from benchlab.results.model import Sliced
+from benchlab.results.reader import _without_replaced_baselines
 from benchlab.results.sysbench_log import SysbenchRun
 from benchlab.stats.baselines import baselines
 from benchlab.stats.compare import compare_studies, compare_within
@@ -112,7 +113,7 @@ def test_a_variant_never_runs_without_its_baseline():
 
 def taken_together(plan):
     return [
-        measure(cell, 1, 100, sliced=Sliced(name, None if name == "glibc" else "glibc", ""))
+        measure(cell, 1, 100, sliced=Sliced("job", name, None if name == "glibc" else "glibc"))
         for cell in plan.cells
         if (name := cell["allocator"])
     ]
@@ -137,19 +138,58 @@ def test_a_variant_pairs_with_the_start_of_the_baseline_that_ran_beside_it():
     measurements = []
     for number in (1, 2, 3):
         for level, cell in zip((100 * number, 7000 / number), others, strict=True):
-            pair = cell["allocator"]
+            job = f"{cell['allocator']} {number}"
             measurements += [
-                measure(glibc, number, level, sliced=Sliced(f"{pair}{number}", None, pair)),
-                measure(cell, number, 0.9 * level, sliced=Sliced("other", f"{pair}{number}", pair)),
+                measure(glibc, number, level, sliced=Sliced(job, job, None)),
+                measure(cell, number, 0.9 * level, sliced=Sliced(job, "other", job)),
             ]
     outcome = compare_within(replace(simulate(plan.matrix), measurements=measurements))
     assert [row.bounds for row in outcome.by_cell[QPS]] == [pytest.approx((0.9, 0.9))] * 2
     assert outcome.left == 0
 
 
+def in_jobs(study, job_of):
+    """`job_of` gives a measurement's job as a number, which is also when it began."""
+    return changed(
+        study, bool, lambda m: replace(m, began=job_of(m), sliced=Sliced(str(job_of(m)), "", None))
+    )
+
+
+def test_servers_that_were_never_up_together_did_not_take_turns():
+    def warnings(job_of):
+        return " ".join(compare_within(in_jobs(simulate(make_matrix()), job_of)).warnings)
+
+    assert "did not take turns" not in warnings(lambda m: m.round)
+    assert "did not take turns" in warnings(lambda m: m.round + 100 * (m.cell["build"] == "old"))
+
+
+def test_a_cell_that_was_measured_again_keeps_its_round_in_the_overall_result():
+    study = simulate(make_matrix(axes={"threads": [1, 2]}))
+    again = in_jobs(study, lambda m: 9 if (m.round, m.cell["threads"]) == (2, "1") else m.round)
+    assert (
+        compare_within(again).judged_variants[0].estimate == compare_within(study).judged_variants[0].estimate
+    )
+
+
+def test_a_failed_baseline_is_past_once_every_variant_has_had_another():
+    glibc, jemalloc, tcmalloc = taken_together(sliced_plan())
+    crashed = ended("crashed", "it died")(glibc)
+
+    def retaken(m):
+        name = m.cell["allocator"]
+        return [
+            replace(glibc, sliced=Sliced(name, name * 2, None)),
+            replace(m, sliced=Sliced(name, "", name * 2)),
+        ]
+
+    assert crashed in _without_replaced_baselines([crashed, *retaken(jemalloc), tcmalloc])
+    both = [*retaken(jemalloc), *retaken(tcmalloc)]
+    assert _without_replaced_baselines([crashed, *both]) == both
+
+
 def test_sliced_and_unsliced_results_never_pair():
     def in_slices(m):
-        return replace(m, sliced=Sliced("start", None, ""))
+        return replace(m, sliced=Sliced("job", "start", None))
 
     whole = simulate(make_matrix())
     with pytest.raises(BadInputError, match="was measured in slices and"):

@@ -67,13 +67,13 @@ class Setup:
 class Slices:
     """A start's part in a job whose servers are up together."""
 
+    job: str  # the same for all its starts
     server: int  # counted from 1
     working_copy: int  # of its data set, counted from 1
     seed: str
     cells: list[str]  # the folders of all the job's cells, in their order
     baseline: Optional[str]  # the id of the start that it is compared with
     baseline_cells: list[str]
-    pair: str  # where the baseline is started anew for each variant, that variant's folder; else empty
 
 
 @dataclass(frozen=True)

@@ -78,13 +78,13 @@ class Jobs:
         def in_job(number: int, folder: str, start: Start) -> Start:
             baseline = starts.get(baselines[folder].folder) if folder in baselines else None
             part = Slices(
+                job=starts[variants[0].folder].id,
                 server=number,
                 working_copy=copies[number - 1],
                 seed=digest([seed, round_number]),
                 cells=[client.folder for client in group.clients],
                 baseline=baseline.id if baseline else None,
                 baseline_cells=[cell.folder for cell in baseline.cells] if baseline else [],
-                pair=pair,
             )
             beside = f"-for-{pair}" if pair and pair != folder else ""
             return replace(start, slices=part, folder=start.folder + beside, title=title)

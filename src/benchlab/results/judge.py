@@ -177,7 +177,7 @@ def _servers(result: CellResult) -> int:
 def _sliced(start: Start, cell: Cell) -> Sliced | None:
     if not (part := start.slices):
         return None
-    return Sliced(start.id, part.baseline if cell.folder in part.baseline_cells else None, part.pair)
+    return Sliced(part.job, start.id, part.baseline if cell.folder in part.baseline_cells else None)
 
 
 def _earlier_writes(start: Start, cell: Cell, result: CellResult) -> tuple[tuple[str, ...], ...]:

@@ -83,9 +83,9 @@ class Details:
 class Sliced:
     """Of a measurement whose server took turns with others in slices."""
 
+    job: str  # the same for the servers that were up together
     start: str  # the id of its start
     baseline: str | None  # the id of the start that it was measured against
-    pair: str  # tells apart the baseline's starts of one round, where each variant had its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,11 +110,6 @@ class Measurement:
     memory_by_node: Mapping[int, int] = field(default_factory=dict)  # mysqld's bytes on each NUMA node
     details: Details = field(default_factory=Details, compare=False)
     sliced: Sliced | None = None
-
-    @property
-    def occasion(self) -> tuple[str, int | None, str]:
-        """The same for the two measurements of a pair."""
-        return self.host, self.round, self.sliced.pair if self.sliced else ""
 
     @property
     def labels(self) -> dict[str, str]:

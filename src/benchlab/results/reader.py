@@ -5,11 +5,12 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from benchlab.plan.client_axes import ClientAxes
 from benchlab.results.filing import attempts_in
 from benchlab.results.folder import DamagedFolderError, ResultsFolder
 from benchlab.results.imported import read_imported
 from benchlab.results.judge import Proofs, judge
-from benchlab.results.model import Measurement, StoredFacts, Study
+from benchlab.results.model import Measurement, Status, StoredFacts, Study
 from benchlab.results.raw_files import DAMAGE, DamagedFileError, cause_of, load, load_start
 
 _FEWEST_ATTEMPTS_PER_PROCESS = 50
@@ -42,7 +43,21 @@ def read_study(path: Path, in_parallel: bool = False) -> Study:
         for found, damaged in _read_all(host, _latest_attempts(host_folder), in_parallel):
             measurements += found
             problems += damaged
+    measurements = _without_replaced_baselines(measurements)
     return Study(path, matrix.name if matrix else name, measurements, matrix, facts, problems)
+
+
+def _without_replaced_baselines(measurements: list[Measurement]) -> list[Measurement]:
+    """In slices, a failed baseline may have been measured again in another folder, beside each variant."""
+    sliced = [(m, m.sliced, (m.host, m.round, frozenset(m.cell.items()))) for m in measurements if m.sliced]
+    ok = {place for m, _, place in sliced if m.status is Status.OK}
+    needed = {(part.baseline, ClientAxes.of(m.cell)) for m, part, _ in sliced}
+    replaced = {
+        id(m)
+        for m, part, place in sliced
+        if m.status.is_failure and place in ok and (part.start, ClientAxes.of(m.cell)) not in needed
+    }
+    return [m for m in measurements if id(m) not in replaced]
 
 
 def _read_all(

@@ -49,8 +49,8 @@ def variants_to_measure(
 
 def _margin(pair: Pair, metric: Metric, alpha: float) -> float:
     """Where nothing is compared, it is the cell's own figure that must be precise."""
-    new = pair.new.samples(metric.name)
-    old = pair.old.samples(metric.name) if pair.old else dict.fromkeys(new, 0.0)
+    new, old = pair.samples(metric.name)
+    old = old if pair.old else dict.fromkeys(new, 0.0)
     shared = [value - old[start] for start, value in new.items() if start in old]
     rounding = metric.step**2 / 12 * (2 if pair.old else 1)
     margin = one_sample(shared, rounding).margin(alpha) if shared else None

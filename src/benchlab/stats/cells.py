@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -56,8 +56,8 @@ class Cell:
         return bool(self.measurements) and all(map(fixed_rate.missed, self.measurements))
 
     @property
-    def is_sliced(self) -> bool:
-        return any(m.sliced for m in self.measurements)
+    def sliced_jobs(self) -> set[str]:
+        return {m.sliced.job for m in self.ok if m.sliced}
 
     @property
     def why_empty(self) -> str:
@@ -83,12 +83,12 @@ class Cell:
         is_partial = metric.startswith("latency_") and len(self.values(metric)) < len(self.ok)
         return None if is_partial else self.typical(metric)
 
-    def samples(self, metric: str) -> Samples:
+    def samples(self, metric: str, jobs: Collection[str] = ()) -> Samples:
         """Imported runs with one round label count as one start; those with none pair with nothing."""
         starts: dict[Hashable, list[float]] = defaultdict(list)
         for m in self.ok:
-            if m.metrics.get(metric, 0) > 0:
-                start = id(m) if m.round is None else (self.study, m.proven, m.occasion)
+            if m.metrics.get(metric, 0) > 0 and (not jobs or (m.sliced and m.sliced.job in jobs)):
+                start = id(m) if m.round is None else (self.study, m.host, m.proven, m.round)
                 starts[start].append(math.log(m.metrics[metric]))
         return {start: sum(logs) / len(logs) for start, logs in starts.items()}
 

@@ -9,6 +9,7 @@ from benchlab.matrix.axes import WORK_AXES
 from benchlab.matrix.mistakes import unknown
 from benchlab.plan.which import values_by_axis
 from benchlab.stats.cells import Cell, Key, Labels, key_of, spell
+from benchlab.stats.intervals import Samples
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,20 @@ class Pair:
         return self.new.overloaded or bool(self.old and self.old.overloaded)
 
     @property
+    def _jobs_together(self) -> set[str]:
+        """In slices, where the two sides were up together; none if that leaves too few rounds."""
+        new, old = self.new.sliced_jobs, self.old.sliced_jobs if self.old else set()
+        return new & old if len(new & old) >= min(len(new), len(old), 2) else set()
+
+    def samples(self, metric: str) -> tuple[Samples, Samples]:
+        """The new side's and the old side's. A baseline may have had a start for each variant in a round."""
+        jobs = self._jobs_together
+        return self.new.samples(metric, jobs), self.old.samples(metric, jobs) if self.old else {}
+
+    @property
     def took_turns(self) -> bool:
         """False if, on any host, another of their rounds came between the two sides of a round."""
-        if self.new.is_sliced:
-            # Each of its measurements had the baseline beside it.
+        if self._jobs_together:
             return True
         new, old = (
             {(m.host, m.round): m.began for m in side.ok if m.began is not None} if side else {}

@@ -88,7 +88,7 @@ def has_statements(cell: Cell) -> bool:
 def _figures(cell: Cell) -> dict[str, Figures]:
     found: dict[str, Figures] = {}
     for m in cell.ok:
-        start = (cell.study, m.occasion)
+        start = (cell.study, m.host, m.round, m.sliced and m.sliced.job)
         for shape, result in m.details.statements().items():
             figures = found.setdefault(shape, Figures())
             if result["calls"] and result["seconds"]:

@@ -89,7 +89,7 @@ def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
         return replace(row, verdict=Verdict.NO_BASELINE, reason="only some of the runs were in slices")
     if 0 in (*new.values(metric.name), *old.values(metric.name)):
         return replace(row, reason=f"{metric.title} was 0 in some round, which gives no ratio; use a limit")
-    sides = new.samples(metric.name), old.samples(metric.name)
+    sides = pair.samples(metric.name)
     if not all(sides):
         return replace(row, reason=f"{metric.title} was not recorded")
     shared = shared_starts(*sides)
@@ -126,7 +126,7 @@ def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
         reason = f"{len(broken)} of {len(rows)} cells have no result: {broken[0].reason}"
         return replace(whole, estimate=None, verdict=Verdict.BROKEN, reason=reason)
     name = first.metric.name
-    sides = [(p.new.samples(name), p.old.samples(name)) for row in measured for p in row.pairs if p.old]
+    sides = [p.samples(name) for row in measured for p in row.pairs if p.old]
     reason = (
         f"only {len(measured)} of its {len(rows)} cells were compared" if len(measured) < len(rows) else ""
     )

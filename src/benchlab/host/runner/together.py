@@ -33,6 +33,9 @@ def run_together(lab: Lab, starts: list[Start], my_cnfs: list[str], run: RunStar
             if not (pid := os.fork()):
                 try:
                     _end_when_closed(cut, lifelines)
+                    # As a group, so that a copy of the data that it began can be ended too.
+                    os.setpgid(0, 0)
+                    processes.record(lab, f"runner-{start.slices.server}", os.getpid())
                     to_chair.send(Ending(run(own, start, my_cnf, Turns(start.slices, to_chair, ready_file))))
                 finally:
                     os._exit(0)

@@ -90,6 +90,9 @@ function thread_run(thread)
    local began = now()
    turn_ends = began
    own_run(thread)
+   if now() > turn_ends then
+      late, pauses = late + now() - turn_ends, pauses + 1
+   end
    turn_ends = math.huge
    local awake = now() - began - paused
    io.write(("benchlab: awake %.6f s, late %.6f s, %d pauses\\n"):format(awake, late, pauses))
