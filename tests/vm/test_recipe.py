@@ -18,7 +18,7 @@ MATRIX = {
     "dataset": {"tables": 1, "rows": 100},
     "duration": 3,
 }
-VARIABLES = ("version", "innodb_buffer_pool_size", "innodb_io_capacity", "init_connect", "open_files_limit")
+VARIABLES = ("version", "innodb_buffer_pool_size", "innodb_io_capacity", "init_connect")
 PLACES = {
     "my.cnf": "/etc/mysql/mariadb.conf.d/99-recipe.cnf",
     "override.conf": "/etc/systemd/system/mariadb.service.d/override.conf",
@@ -47,6 +47,9 @@ def test_the_stock_service_gets_the_measured_options_and_allocator(host):
     assert shown.split("\t") == [measured.details.server_variables()[name] for name in VARIABLES]
     assert shown.split("\t")[1:4] == [str(64 * 2**20), "321", "SET @a = 'b # c'"]
     pid = host.run("systemctl show --property=MainPID --value mariadb")
+    files = measured.details.server_variables()["open_files_limit"]
+    assert int(files) > 7000
+    assert host.run(f"sudo prlimit --pid {pid} --nofile --noheadings --output HARD").strip() == files
     assert measured.notes["allocator_loaded"] in host.run(f"sudo cat /proc/{pid}/maps")
     environment = host.run(f"sudo cat /proc/{pid}/environ").split("\0")
     assert {"MALLOC_CONF=narenas:2", 'NOTE=5%n "$x"'} <= set(environment)

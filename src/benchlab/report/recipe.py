@@ -86,7 +86,7 @@ def recipe(study: Study, choice: Choice) -> Recipe:
     )
     files = {
         "my.cnf": evidence + _my_cnf(start, wanted),
-        "override.conf": head + _drop_in(start, wanted),
+        "override.conf": head + _drop_in(start, wanted, m),
         **({"sysctl.conf": head + _sysctl(wanted)} if wanted.huge_pages else {}),
         "vars.yml": evidence + _variables(matrix, m, wanted),
     }
@@ -179,7 +179,7 @@ def _my_cnf(start: Start, wanted: Deployment) -> str:
     return text
 
 
-def _drop_in(start: Start, wanted: Deployment) -> str:
+def _drop_in(start: Start, wanted: Deployment, m: Measurement) -> str:
     text = _comment(
         "my.cnf has the evidence. Put this in /etc/systemd/system/SERVICE.service.d/, "
         "run `systemctl daemon-reload`, and restart the service."
@@ -192,7 +192,9 @@ def _drop_in(start: Start, wanted: Deployment) -> str:
     if wanted.huge_pages:
         service.append("LimitMEMLOCK=infinity")
     if (files := by_variable(wanted.options).get("open_files_limit", "")).isdecimal() and int(files):
-        service.append(f"LimitNOFILE={files}")
+        # A server takes more than was asked if its caches need that, and shrinks them if it cannot.
+        taken = m.details.server_variables().get("open_files_limit", 0)
+        service.append(f"LimitNOFILE={max(int(files), int(taken))}")
     if wanted.library:
         note = "# Without its library, mysqld would start all the same, on glibc's allocator."
         checksum = f"# The one that was measured has the SHA-256 {start.server.allocator['sha256']}."

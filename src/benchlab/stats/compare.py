@@ -31,8 +31,8 @@ DRIFT = (
     "matrix, where they take turns."
 )
 SLICED = (
-    "The servers took turns in slices. So the rates are not the host's capacity, and compare well only between "
-    "servers that were up together. There are no latency percentiles."
+    "The servers took turns in slices. So the rates are not the host's capacity, and compare well only "
+    "between servers that were up together. There are no latency percentiles."
 )
 
 
