@@ -132,7 +132,7 @@ def test_what_voids_a_verdict_is_in_the_answer(kind, voids):
 def test_warnings_come_before_every_verdict(benchlab, monkeypatch, command):  # noqa: F811
     study = with_warning(simulate(UPGRADE, lambda cell: 1 + (cell["build"] == "new")), "stall", "stalled")
     for module in (compare_command, report_command):
-        monkeypatch.setattr(module, "read_study", lambda _: study)
+        monkeypatch.setattr(module, "read_study", lambda _, **how: study)
     text = benchlab(*command, ".")[1]
     assert text.index("stalled") < text.index("faster")
     assert summary(study).index("stalled") < summary(study).index("faster")

@@ -2,6 +2,8 @@
 
 import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from io import StringIO
 from pathlib import Path
@@ -46,6 +48,17 @@ class Format(StrEnum):
 _BY_SUFFIX = {".md": Format.MARKDOWN, ".json": Format.JSON, ".html": Format.HTML, ".htm": Format.HTML}
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """All that is read stays in use to the end, so the collector would search at length and find nothing."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_garbage_collection()
 def report(
     folder: FolderArgument,
     form: Annotated[
@@ -61,8 +74,6 @@ def report(
 ) -> None:
     """Show the answer, the tables and the charts."""
     chosen, smallest = read_labels("--baseline", baseline), read_threshold(threshold)
-    # All that is read stays in use to the end, so the search for garbage would find nothing, at length.
-    gc.disable()
     study = read_study(folder, in_parallel=True)
     outcome = compare_within(study, chosen, None, smallest, read_objective(metric, limits))
     form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TEXT)
