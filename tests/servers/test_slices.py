@@ -28,7 +28,7 @@ ffi.cdef("int clock_gettime(int clock, long *time);")
 local time, connection, prepared, moments = ffi.new("long[2]"), nil, nil, {}
 local function note()
    ffi.C.clock_gettime(1, time)
-   moments[#moments + 1] = ("at %.4f"):format(tonumber(time[0]) + tonumber(time[1]) * 1e-9)
+   moments[#moments + 1] = ("at %.7f"):format(tonumber(time[0]) + tonumber(time[1]) * 1e-9)
 end
 function thread_init()
    connection = sysbench.sql.driver():connect()
