@@ -18,12 +18,12 @@ _GENERAL = re.compile(
     rb"(?:\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)\t?|\d{6} [ \d]\d:\d\d:\d\d\t|\t\t) *(\d+) "
     rb"([A-Z][a-z]+(?:[ _][A-Za-z]+){0,2})(?:\t|\r?$)"
 )
-_SERVER_STARTED = re.compile(rb"\S.*, Version: .* started with:\r?$")
+_SERVER_STARTED = re.compile(rb"\S.*, Version: .* started with:\s*$")
 _BANNER = re.compile(rb"Tcp port: \d+ +Unix socket:|Time\s+Id\s+Command\s+Argument")
 _SLOW = re.compile(rb"# (?:Time|User@Host|Query_time): ")
 _SLOW_FIELD = re.compile(rb"\b(Id|Thread_id|Schema|Query_time|Stored_routine): ( *[^\s:]+(?=\s|$))?")
-_SLOW_USE = re.compile(rb"use `?(.+?)`?;\r?$")
-_SLOW_TIMESTAMP = re.compile(rb"SET ((last_)?insert_id=\d+,)*timestamp=[\d.]+;\r?$")
+_SLOW_USE = re.compile(rb"use `?(.+?)`?;\s*$")
+_SLOW_TIMESTAMP = re.compile(rb"SET ((last_)?insert_id=\d+,)*timestamp=[\d.]+;\s*$")
 _SLOW_COMMAND = re.compile(rb"# administrator command: (\w[\w ]*);")
 
 
