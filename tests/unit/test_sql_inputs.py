@@ -274,6 +274,7 @@ def test_a_file_gives_the_same_plain_or_in_gzip_or_from_windows(tmp_path):
         "plain": text,
         "gzip": gzip.compress(text),
         "windows": b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        "pasted": text.replace(b"\n", b"  \n"),
     }
     found = []
     for name, content in forms.items():
@@ -281,7 +282,7 @@ def test_a_file_gives_the_same_plain_or_in_gzip_or_from_windows(tmp_path):
         queries = files.read_queries(tmp_path / name)
         shapes = read_guide(files.statement_file(queries)).shapes
         found.append((queries.model_dump(exclude={"path", "sha256"}), shapes))
-    assert found[0] == found[1] == found[2]
+    assert found[0] == found[1] == found[2] == found[3]
     assert found[0][1][0] == "SELECT total FROM orders WHERE id = ?"
 
 
