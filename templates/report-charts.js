@@ -10,7 +10,7 @@ const METRICS = {
   latency_p99_ms: "p99 latency (ms)",
   latency_p50_ms: "median latency (ms)",
   latency_avg_ms: "mean latency (ms)",
-  latency_ms: "latency percentile (ms)",
+  latency_ms: "latency at sysbench's --percentile (ms)",
   cpu_us_per_query: "CPU per query (µs)",
   context_switches_per_query: "context switches per query",
   rss_peak_bytes: "highest RSS",
@@ -59,8 +59,10 @@ function themed({ traces, layout }, isDark, hidden) {
   return { traces, layout: { ...layout, ...colours, ...axes, hoverlabel } };
 }
 
+// A rate is shown whole, as in the tables.
+const digits = (what) => (what.includes("per second") ? 7 : 4);
 // The whole name, then the figure with its unit. A name is passed as data, since a template would read its %{...}.
-const hover = (what, where) => `%{fullData.name}<br>${what}: %{y:,.4~r}${where ? `<br>${where}` : ""}<extra></extra>`;
+const hover = (what, where) => `%{fullData.name}<br>${what}: %{y:,.${digits(what)}~r}${where ? `<br>${where}` : ""}<extra></extra>`;
 
 function styled(index, remark = "") {
   const { name, colour, shape } = data.lines[index];

@@ -46,7 +46,7 @@ function save(figure, hidden, title, subtitle, note) {
   const { traces, layout } = themed(figure(), false, hidden);
   const wrapped = (text, width) => text.match(new RegExp(`\\S.{0,${width}}(?=\\s|$)|\\S+`, "g")) ?? [];
   const [head, below] = [wrapped(title, 80), wrapped(subtitle, 115)];
-  const foot = [note, `${data.provenance} · made by benchlab`].flatMap((text) => wrapped(text, 150));
+  const foot = [note, data.scope, data.caveat, `${data.provenance} · made by benchlab`].flatMap((text) => wrapped(text, 150));
   const lines = (texts) => texts.map(plain).join("<br>");
   const shown = traces.filter((trace) => trace.visible !== "legendonly");
   const margin = { l: 100, r: 30, t: 40 + 28 * head.length + 20 * below.length, b: 80 + 16 * foot.length };
@@ -77,8 +77,8 @@ function chartCard(section, item, metric, figure, hidden) {
     card.append(element("p", { className: "note" }, `No figures for ${METRICS[metric]}.`));
     return [card, null];
   }
-  const title = `${data.name}: ${section.querySelector("h3").textContent}`;
-  const subtitle = [METRICS[metric], item.title || data.scope].filter(Boolean).join(", ");
+  const title = `${data.name}: ${metric === "latency_ms" ? "Latency over time" : section.querySelector("h3").textContent}`;
+  const subtitle = [METRICS[metric], item.title].filter(Boolean).join(", ");
   const note = section.querySelector(":scope > .note")?.textContent ?? "";
   card.append(element("button", { onclick: () => save(figure, hidden, title, subtitle, note) }, "Save"));
   const chart = card.appendChild(element("div", { className: "chart" }));

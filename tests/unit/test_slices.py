@@ -1,5 +1,6 @@
 """`interleave: slices`, up to the job and from the raw figures on."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,9 @@ from benchlab.plan.datasets import DataSets
 from benchlab.plan.jobs import Jobs
 from benchlab.plan.load import load_plan
 from benchlab.plan.slices import Group, groups
+from benchlab.report import comparison_tables
 from benchlab.report.answer import answer
+from benchlab.report.wording import Names
 from benchlab.results import slices
 from benchlab.results.log_intervals import Interval
 from benchlab.results.model import Sliced
@@ -25,7 +28,7 @@ from benchlab.stats.verdicts import QPS
 from benchlab.study.room import why_in_pairs
 from tests.support.lab import MYSQL
 from tests.support.plans import host_for, lab_facts_for, plan_for
-from tests.support.studies import changed, ended, make_matrix, measure, simulate
+from tests.support.studies import changed, ended, make_matrix, measure, simulate, with_everything
 
 ALLOCATORS = ["glibc", "jemalloc", "tcmalloc"]
 
@@ -187,6 +190,12 @@ def test_a_failed_baseline_is_past_once_every_variant_has_had_another():
     assert _without_replaced_baselines([crashed, *both]) == both
 
 
+def test_the_mean_stands_in_for_the_p95_on_the_first_screen():
+    outcome = compare_within(in_jobs(with_everything(simulate(make_matrix())), lambda m: m.round))
+    (table,) = comparison_tables.overall(outcome, Names(outcome), costs=True)
+    assert re.fullmatch(r"\S+% \(\S+% to \S+%\)", table.rows[0].cells[table.columns.index("mean latency")])
+
+
 def test_sliced_and_unsliced_results_never_pair():
     def in_slices(m):
         return replace(m, sliced=Sliced("job", "start", None))
@@ -241,7 +250,7 @@ RUN = SysbenchRun(
 def test_the_figures_leave_the_pauses_out():
     own = slices.in_own_time(RUN, record())
     assert own.metrics == {"duration_s": 2, "tps": 500, "qps": 8000, "latency_avg_ms": 8}
-    assert slices.intervals(RUN, record()) == [Interval(3, 480, 7680, None, 0)]
+    assert slices.intervals(RUN, record()) == [Interval(1, 480, 7680, None, 0)]
     assert slices.intervals(RUN, record(slice_seconds=0.2)) == []
 
 

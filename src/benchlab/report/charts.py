@@ -78,7 +78,7 @@ class Lines:
 
 
 def _short(value: float) -> float:
-    return float(f"{value:.5g}")
+    return round(value) if 10_000 <= value < 10**7 else float(f"{value:.5g}")
 
 
 def by_threads(outcome: Outcome, names: Names, lines: Lines) -> list[Panel[Curve]]:

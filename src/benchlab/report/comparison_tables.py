@@ -9,7 +9,7 @@ from benchlab.report.wording import Names, change, figure, interval, percent, to
 from benchlab.stats.cells import key_of
 from benchlab.stats.compare import Judged, Outcome
 from benchlab.stats.intervals import MOST_ROUNDS
-from benchlab.stats.verdicts import CPU, LATENCY, QPS, RSS, Comparison, Verdict
+from benchlab.stats.verdicts import CPU, QPS, RSS, Comparison, Verdict
 
 _TITLES = {QPS: "Throughput (qps)", CPU: "CPU per query (µs)"}
 _MARKS = {Verdict.FASTER: " ▲", Verdict.SLOWER: " ▼", Verdict.SAME: " ="}
@@ -51,7 +51,7 @@ def overall(outcome: Outcome, names: Names, costs: bool = False) -> list[Section
 
 
 def _overall(outcome: Outcome, judged: Judged, names: Names, costs: bool) -> Section:
-    others = [metric for metric in (QPS, LATENCY, RSS, CPU) if costs and metric is not judged.metric]
+    others = [metric for metric in (QPS, outcome.latency, RSS, CPU) if costs and metric is not judged.metric]
     tables = [{key_of(row.cell): row for row in judged.overall[metric]} for metric in others]
     # A variant that has only fixed rates has no throughput.
     lines = [
@@ -62,7 +62,7 @@ def _overall(outcome: Outcome, judged: Judged, names: Names, costs: bool) -> Sec
         Row(
             [
                 *(_side(row, names), change(row.ratio), interval(row), verdict(row), _rounds(row)),
-                *(change(cost.ratio) + _cost_mark(cost) for cost in rest),
+                *(_cost(cost) for cost in rest),
             ],
             names.setting(row.cell),
             [*_tones(row, 3, 1), *(tone(cost) if cost.ratio else "" for cost in rest)],
@@ -88,8 +88,9 @@ def _overall(outcome: Outcome, judged: Judged, names: Names, costs: bool) -> Sec
     return Section(title, rows, columns, note, (0, 3)).without_empty_columns()
 
 
-def _cost_mark(row: Comparison) -> str:
-    return " ?" if row.ratio and row.verdict == Verdict.INCONCLUSIVE else ""
+def _cost(row: Comparison) -> str:
+    mark = " ?" if row.ratio and row.verdict == Verdict.INCONCLUSIVE else ""
+    return change(row.ratio) + mark + (f" ({interval(row)})" if row.bounds else "")
 
 
 def by_cell(outcome: Outcome, names: Names, metric: Metric) -> Section:

@@ -13,9 +13,10 @@ from benchlab.report.contents import report_chapters, scope
 from benchlab.report.failures import failure_sections
 from benchlab.report.measurement_tables import in_order, size_unit, unequal_rounds
 from benchlab.report.provenance import provenance
-from benchlab.report.wording import Names
+from benchlab.report.wording import Names, counted
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
+from benchlab.stats.warnings import Rank
 
 # A table shows this many rows at first. The page holds the rest as data.
 FIRST_ROWS = 50
@@ -54,6 +55,18 @@ def _proof_note(study: Study) -> str:
     return live + ("An imported log tells nothing of what its server got." if False in proven else "")
 
 
+def _caveat(outcome: Outcome) -> str:
+    """For a saved picture, which leaves the page's warnings behind."""
+    study = outcome.studies[0]
+    serious = sum(warning.rank <= Rank.SKEWS for warning in outcome.ranked_warnings)
+    parts = (
+        "This is a smoke run, which says nothing about speed." if study.smoke else "",
+        "Imported logs are unproven." if not all(m.proven for m in study.measurements) else "",
+        f"The report has {counted(serious, 'warning')} that may change the result." if serious else "",
+    )
+    return " ".join(filter(None, parts))
+
+
 def render(outcome: Outcome) -> str:
     import jinja2
     from plotly.offline import get_plotlyjs
@@ -73,6 +86,7 @@ def render(outcome: Outcome) -> str:
         "name": study.name,
         "scope": scope(outcome, names),
         "provenance": provenance(study),
+        "caveat": _caveat(outcome),
         "units": {kind: size_unit(outcome.cells, f"{kind}_peak_bytes") for kind in ("rss", "vsz")},
         "lines": lines.styles,
         "threads": by_threads,

@@ -85,6 +85,8 @@ def unequal_rounds(outcome: Outcome) -> str:
         " The variants ran different numbers of rounds. These figures use every round, "
         "but a ratio uses only the rounds that both of its sides ran."
     )
+    if outcome.studies[-1].is_sliced:
+        note = " These figures use every start, but a ratio uses only the starts that were up together."
     return "" if agree else note
 
 
@@ -103,6 +105,7 @@ def throughput(outcome: Outcome, names: Names) -> Section:
 
 def costs(outcome: Outcome, names: Names) -> Section:
     note = "The host columns count the whole host, sysbench included. The others count mysqld alone."
+    note = "" if outcome.studies[-1].is_sliced else note
     return _table("CPU and context switches per query", note, COSTS, outcome.cells, names)
 
 

@@ -16,7 +16,7 @@ from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
 from benchlab.stats.objective import metric_for
 from benchlab.stats.pairing import matches
-from benchlab.stats.verdicts import LATENCY, QPS, RSS
+from benchlab.stats.verdicts import QPS, RSS
 
 MOST_ROWS = 200
 
@@ -39,7 +39,7 @@ def print_summary(study: Study, console: Console) -> None:
 def _cells(outcome: Outcome, names: Names, metric: Metric) -> Section:
     """Those that are judged on `metric`."""
     compared = {row.pairs[0].new: row for row in outcome.by_cell.get(metric, ())}
-    beside = [other for other in (QPS, LATENCY, RSS) if other is not metric][-2:]
+    beside = [other for other in (QPS, outcome.latency, RSS) if other is not metric][-2:]
     rows = []
     for cell in measurement_tables.in_order(outcome.cells, names):
         if metric_for(outcome.objective.metric, bool(cell.rate)) is not metric:

@@ -49,12 +49,13 @@ class _Files(Details):
         run = None if self.is_sliced and not self.sliced else _last_run(self.folder)
         memory = load_or_empty(Samples, self.folder / "samples.json").get("memory", [])
         intervals = (slices.intervals(run, self.sliced) if self.sliced else run.intervals) if run else []
+        servers = self.sliced["servers"] if self.sliced else 1
         series = {
             "tps": [(each.t, each.tps) for each in intervals],
             "qps": [(each.t, each.qps) for each in intervals],
             "latency_ms": [(each.t, each.latency_ms) for each in intervals if each.latency_ms is not None],
-            "rss_bytes": [(row[0], row[1]) for row in memory],
-            "vsz_bytes": [(row[0], row[2]) for row in memory],
+            "rss_bytes": [(row[0] / servers, row[1]) for row in memory],
+            "vsz_bytes": [(row[0] / servers, row[2]) for row in memory],
         }
         return {name: points for name, points in series.items() if points}
 

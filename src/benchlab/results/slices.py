@@ -33,12 +33,12 @@ def contradiction(run: SysbenchRun, sliced: SlicedRun) -> str | None:
 
 
 def intervals(run: SysbenchRun, sliced: SlicedRun) -> list[Interval]:
-    """At the rates of the server's own time. Their latencies include pauses, and are left out."""
+    """In the server's own time. Their latencies include pauses, and are left out."""
     servers = sliced["servers"]
     if servers * sliced["slice_seconds"] > _LONGEST_CYCLE_FOR_INTERVALS:
         return []
     return [
-        Interval(each.t, each.tps * servers, each.qps * servers, None, each.errors_per_s * servers)
+        Interval(each.t / servers, each.tps * servers, each.qps * servers, None, each.errors_per_s * servers)
         for each in run.intervals
     ]
 
@@ -55,8 +55,9 @@ def in_own_time(run: SysbenchRun, sliced: SlicedRun) -> SysbenchRun:
         "qps": run.queries / seconds,
         "latency_avg_ms": 1000 * thread_seconds / run.events,
     }
-    own = [each._replace(t=each.t / sliced["servers"]) for each in intervals(run, sliced)]
-    return replace(run, seconds=seconds, counted_seconds=None, metrics=metrics, intervals=own)
+    return replace(
+        run, seconds=seconds, counted_seconds=None, metrics=metrics, intervals=intervals(run, sliced)
+    )
 
 
 def warnings(sliced: SlicedRun, metrics: Mapping[str, float]) -> Iterator[MeasurementWarning]:
@@ -68,12 +69,11 @@ def warnings(sliced: SlicedRun, metrics: Mapping[str, float]) -> Iterator[Measur
     if sliced["wrote"]:
         yield MeasurementWarning(
             "sliced writes",
-            "the workload wrote, and a server flushes and purges in the others' slices; "
-            "use `interleave: starts`",
+            "the workload wrote, and a server flushes and purges in the others' slices; use whole starts",
         )
     if (misses := metrics.get("buffer_pool_miss_rate", 0)) > MOST_POOL_MISSES:
         yield MeasurementWarning(
             "sliced reads",
-            f"{misses:.1%} of the page requests missed the buffer pool, and in slices the servers share the "
-            "disk and the page cache, and read ahead in each other's time; use `interleave: starts`",
+            "servers in slices share the disk and the page cache, and read ahead in each other's time, and "
+            f"{misses:.1%} of the page requests missed the buffer pool",
         )

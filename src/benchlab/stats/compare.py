@@ -20,7 +20,15 @@ from benchlab.stats.pairing import Pair, default_baseline, match, matches, missi
 from benchlab.stats.servers import Servers
 from benchlab.stats.statements import failing_on_one_side
 from benchlab.stats.unfinished import measurements_left
-from benchlab.stats.verdicts import METRICS, Comparison, Looks, cell_table, variant_table
+from benchlab.stats.verdicts import (
+    LATENCY,
+    MEAN_LATENCY,
+    METRICS,
+    Comparison,
+    Looks,
+    cell_table,
+    variant_table,
+)
 from benchlab.stats.warnings import Rank, RankedWarning, WhichCells, worst_first
 
 DEFAULT_THRESHOLD = 0.03
@@ -81,6 +89,10 @@ class Outcome:
     def two_studies(self) -> bool:
         return len(self.studies) == 2
 
+    @property
+    def latency(self) -> Metric:
+        return _latency(self.studies)
+
     def ruling(self, also: Collection[Metric] = ()) -> Ruling:
         cells, variants = (
             [row for metric in also for row in rows[metric]] for rows in (self.by_cell, self.by_variant)
@@ -93,6 +105,11 @@ class Outcome:
 
     def variable_changes(self) -> list[differences.VariableChanges]:
         return differences.variable_changes(self.pairs, self.two_studies)
+
+
+def _latency(studies: tuple[Study, ...]) -> Metric:
+    """The one that stands beside the metric that is judged."""
+    return MEAN_LATENCY if studies[-1].is_sliced else LATENCY
 
 
 def _plan(study: Study) -> Plan | None:
@@ -213,7 +230,7 @@ def _outcome(
     at_full_speed = [pair for pair in pairs if not pair.fixed_rate]
     by_cell = {
         metric: cell_table(at_full_speed if metric.is_throughput else pairs, metric, threshold, most_looks)
-        for metric in dict.fromkeys([*groups, *METRICS])
+        for metric in dict.fromkeys([*groups, *METRICS, _latency(studies)])
     }
 
     def overall(tables: dict[Metric, list[Comparison]]) -> dict[Metric, list[Comparison]]:

@@ -26,6 +26,7 @@ class Verdict(StrEnum):
 
 QPS = BY_NAME["qps"]
 LATENCY = BY_NAME["latency_p95_ms"]
+MEAN_LATENCY = BY_NAME["latency_avg_ms"]
 RSS = BY_NAME["rss_peak_bytes"]
 CPU = BY_NAME["cpu_us_per_query"]
 METRICS = (QPS, LATENCY, RSS, CPU)
