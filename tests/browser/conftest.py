@@ -23,7 +23,7 @@ def show(browser, tmp_path):
     """Opens a study's report on a device, and fails the test on any console error or request."""
     contexts, faults = [], []
 
-    def open_report(study, **device):
+    def open_report(study, write=write_report, **device):
         contexts.append(browser.new_context(offline=True, **device))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_MS)
@@ -33,7 +33,7 @@ def show(browser, tmp_path):
             "request",
             lambda sent: sent.url.startswith(("file:", "data:", "blob:")) or faults.append(sent.url),
         )
-        write_report(study, tmp_path / "report.html")
+        write(study, tmp_path / "report.html")
         page.goto((tmp_path / "report.html").as_uri())
         await_charts(page)
         return page

@@ -102,3 +102,25 @@ def with_everything(study, rss=lambda cell: 300 * MIB, **details):
         return replace(m, metrics=metrics, details=MadeUpDetails(qps, peak, **details))
 
     return changed(study, lambda m: m.status == "ok", fill)
+
+
+def nightly(level, builds=("pinned", "newest"), upgraded_on=99):
+    """Twenty studies from 2026-03-01 on. `level` gets the night and the build."""
+
+    def study(night):
+        is_upgraded = night >= upgraded_on
+
+        def dated(m):
+            is_new = is_upgraded and m.cell["build"] == "newest"
+            return replace(
+                m,
+                began=1_772_323_200 + night * 86_400 + m.round,
+                notes={"server_version": "8.4.3" if is_new else "8.4.2"},
+                details=MadeUpDetails(variables={"gtid_mode": "ON" if is_new else "OFF"}),
+            )
+
+        made = simulate(make_matrix(builds), lambda cell: level(night, cell["build"]), 0.01, seed=night)
+        facts = {"db1": {"kernel": "6.12.0" if is_upgraded else "6.1.0"}}
+        return replace(changed(made, bool, dated), folder=Path(f"night-{night}"), facts=facts)
+
+    return [study(night) for night in range(20)]

@@ -3,32 +3,16 @@
 import csv
 import json
 import random
-import sys
 from pathlib import Path
 
 import pytest
 
-from benchlab.cli.main import main
 from benchlab.core.errors import BadInputError
 from benchlab.results.import_labels import NamePattern
 from benchlab.results.reader import read_study
 from tests.support.sysbench_logs import BANNER, intervals, log, start, summary
 
 PATTERN = "{build}_{workload}_{round}.log"
-
-
-@pytest.fixture
-def benchlab(tmp_path, monkeypatch, capsys):
-    """Runs a command in a scratch folder, and gives its exit status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["benchlab", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 def write(name, text):

@@ -26,6 +26,7 @@ def test_format_1_gives_its_figures():
     }
     assert unpooled == {**MEASURED, "misspelt": ("invalid", "")}
     assert [row["status"] for row in rows if row["thread_pool_size"] == "2"] == ["skipped"]
+    assert all(row["started_at"].startswith("2026-") for row in rows if row["status"] == "ok")
     study = read_study(FORMAT_1)
     assert study.problems == []
     for m in (m for m in study.measurements if m.status == "ok"):

@@ -13,7 +13,7 @@ from benchlab.core import units
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.objective import Objective
 from benchlab.matrix.wording import mistake
-from benchlab.report import markdown
+from benchlab.report import junit, markdown
 from benchlab.report.answer import answer, gate_sentence
 from benchlab.report.contents import comparison_sections, sides
 from benchlab.report.data import comparison_data
@@ -45,6 +45,7 @@ class Format(StrEnum):
     TEXT = "text"
     MARKDOWN = "markdown"
     JSON = "json"
+    JUNIT = "junit"
 
 
 class Cost(StrEnum):
@@ -115,11 +116,14 @@ def compare(
             f"{folder} holds nothing to compare with a baseline; give a second folder, "
             f"or name an axis that varies with --baseline AXIS=VALUE{damage}"
         )
-    ruling = outcome.ruling([_COSTS[cost] for cost in gate or ()])
+    costs = [_COSTS[cost] for cost in gate or ()]
+    ruling = outcome.ruling(costs)
     closing = [answer(outcome), gate_sentence(outcome, ruling)]
     if form is Format.JSON:
         gate_data = {"gate": {"result": ruling.gate.name.lower(), "text": closing[1]}}
         typer.echo(json.dumps(comparison_data(outcome) | gate_data, indent=1))
+    elif form is Format.JUNIT:
+        typer.echo(junit.document(outcome, costs))
     elif form is Format.MARKDOWN:
         page = markdown.document(
             sides(outcome), closing, comparison_sections(outcome), failure_sections(outcome)

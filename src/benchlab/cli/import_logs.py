@@ -1,6 +1,7 @@
 """`benchlab import`."""
 
 from collections import Counter
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -31,8 +32,12 @@ def import_logs(
     pattern: Annotated[
         str | None, typer.Option(help="Labels from file names, as in '{build}_{workload}_{round}.log'.")
     ] = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="2026-03-01", help="When the runs were measured, in ISO 8601.")
+    ] = None,
 ) -> None:
     """Read plain sysbench logs into a results folder."""
+    began = None if date is None else _read_date(date)
     found = _read_all(logs, read_labels("--label", label), NamePattern(pattern) if pattern else None)
     try:
         ResultsFolder(out).create(out.resolve().name)
@@ -42,13 +47,16 @@ def import_logs(
                 f"{out} holds a smoke run, so real logs cannot be added to it; choose another --out"
             )
         earlier = [m for m in study.measurements if not m.proven]
-        known = set(map(imported.identity, earlier))
+        known = {imported.identity(m): m.began for m in earlier}
+        dated = 0
         added: list[Measurement] = []
         for path, labels, measurements, _ in found:
             new = {key: m for m in measurements if (key := imported.identity(m)) not in known}
-            if new:
-                imported.keep_log(out, path, path.read_bytes(), labels)
-                known |= new.keys()
+            redated = [key for key in map(imported.identity, measurements) if known.get(key, began) != began]
+            if new or (began and redated):
+                imported.keep_log(out, path, path.read_bytes(), labels, began)
+                known |= dict.fromkeys([*new, *redated], began)
+                dated += len(redated) if began else 0
                 added += new.values()
         replaced = 0
         if added and any(map(imported.may_be_cut_short, (*earlier, *added))):
@@ -58,6 +66,8 @@ def import_logs(
     except OSError as error:
         raise LabError(f"cannot import into {out}: {error}") from error
     _tell(out, added, earlier, sum(len(measurements) for _, _, measurements, _ in found), replaced)
+    if dated:
+        console.print(f"Gave that date to {dated} of the runs that were there.")
     for line in _first(
         [
             f"{path}: skipped a sysbench command that failed before any run began: {why}"
@@ -66,6 +76,17 @@ def import_logs(
         ]
     ):
         warn(line)
+
+
+def _read_date(written: str) -> float:
+    """One with no time zone is in UTC."""
+    try:
+        date = datetime.fromisoformat(written.strip())
+    except ValueError:
+        raise BadInputError(f"--date {written}: write it as 2026-03-01 or 2026-03-01T22:30Z") from None
+    if not 2000 <= date.year < 2200:
+        raise BadInputError(f"--date {written}: the year is out of range")
+    return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
 
 
 def _read_all(paths: list[Path], labels: dict[str, str], pattern: NamePattern | None) -> list[Log]:

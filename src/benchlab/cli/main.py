@@ -9,12 +9,25 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from benchlab.cli import compare, export, hosts, import_logs, init, plan, recipe, report, run, status
+from benchlab.cli import (
+    compare,
+    export,
+    hosts,
+    import_logs,
+    init,
+    plan,
+    recipe,
+    report,
+    run,
+    search,
+    status,
+    trend,
+)
 from benchlab.cli.shared import complain
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.wording import first_mistake
 
-_RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown")
+_RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown", "explain", "bisect")
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -31,6 +44,9 @@ for command in (
     report.report,
     compare.compare,
     recipe.recipe,
+    search.explain,
+    search.bisect,
+    trend.trend,
     hosts.teardown,
 ):
     app.command()(command)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
@@ -45,6 +45,7 @@ class _HostProgress:
 
 @dataclass
 class Display:
+    messages: Console = out
     activity: dict[str, Activity] = field(default_factory=dict)
     # False under --check, and for --list-hosts and its like.
     acted: bool = False
@@ -72,7 +73,7 @@ class Display:
                 for line in lines:
                     err.print(f"{self._prefix(host)}  {line}")
             case events.Message(host, text):
-                out.print(f"{self._prefix(host)}{text}")
+                self.messages.print(f"{self._prefix(host)}{text}")
             case events.Answered(host, activity):
                 self.activity[host] = activity
             case events.Failed(host, step, cause) if not self._is_repeated(host, cause):

@@ -4,12 +4,8 @@ import gc
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
-from io import StringIO
-from pathlib import Path
-from typing import Annotated
+from functools import partial
 
-import typer
 from rich.console import Console
 
 from benchlab.cli.compare import (
@@ -20,8 +16,8 @@ from benchlab.cli.compare import (
     read_objective,
     read_threshold,
 )
-from benchlab.cli.shared import FolderArgument, err, out
-from benchlab.core.errors import BadInputError
+from benchlab.cli.output import Format, FormatOption, OutputOption, as_text, format_of, write
+from benchlab.cli.shared import FolderArgument, out
 from benchlab.report import html, markdown, rerun
 from benchlab.report.answer import answer
 from benchlab.report.contents import report_chapters, scope
@@ -34,18 +30,7 @@ from benchlab.results.import_labels import read_labels
 from benchlab.results.reader import read_study
 from benchlab.stats.compare import Outcome, compare_within
 
-_FILE_WIDTH = 120
 _RERUN = "To measure this again, save it beside any file that it names, and give it to benchlab run."
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    JSON = "json"
-    HTML = "html"
-
-
-_BY_SUFFIX = {".md": Format.MARKDOWN, ".json": Format.JSON, ".html": Format.HTML, ".htm": Format.HTML}
 
 
 @contextmanager
@@ -61,12 +46,8 @@ def _without_garbage_collection() -> Iterator[None]:
 @_without_garbage_collection()
 def report(
     folder: FolderArgument,
-    form: Annotated[
-        Format | None, typer.Option("--format", help="The default follows FILE's extension, or is text.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the report to this file.")
-    ] = None,
+    form: FormatOption = None,
+    output: OutputOption = None,
     baseline: BaselineOption = None,
     threshold: ThresholdOption = "3%",
     metric: MetricOption = None,
@@ -76,19 +57,13 @@ def report(
     chosen, smallest = read_labels("--baseline", baseline), read_threshold(threshold)
     study = read_study(folder, in_parallel=True)
     outcome = compare_within(study, chosen, None, smallest, read_objective(metric, limits))
-    form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TEXT)
+    form = format_of(form, output)
     if form is Format.HTML and not output and out.is_terminal:
         output = folder / "report.html"
-    if output:
-        try:
-            output.write_text(_render(outcome, form), encoding="utf-8")
-        except OSError as error:
-            raise BadInputError(f"cannot write {output}: {error.strerror}") from error
-        err.print(f"Wrote {output}")
-    elif form is Format.TEXT:
+    if form is Format.TEXT and not output:
         _print(outcome, out)
     else:
-        typer.echo(_render(outcome, form), nl=False)
+        write(_render(outcome, form), output)
 
 
 def _print(outcome: Outcome, console: Console) -> None:
@@ -113,6 +88,4 @@ def _render(outcome: Outcome, form: Format) -> str:
         paragraphs = [answer(outcome), scope(outcome, names), provenance(outcome.studies[0])]
         page = markdown.document(outcome.studies[0].name, paragraphs, sections, failure_sections(outcome))
         return page + markdown.code_section("Matrix", _RERUN, "yaml", rerun.matrix_text(outcome.studies[0]))
-    text = StringIO()
-    _print(outcome, Console(file=text, width=_FILE_WIDTH, color_system=None))
-    return text.getvalue()
+    return as_text(partial(_print, outcome))

@@ -8,7 +8,6 @@ import typer
 
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import (
-    INTERRUPTED,
     NOTHING_CHANGED,
     InventoryOption,
     MatrixArgument,
@@ -16,7 +15,7 @@ from benchlab.cli.shared import (
     SmokeOption,
     err,
     out,
-    this_command,
+    resumable,
 )
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
@@ -39,20 +38,15 @@ def run(
 ) -> None:
     """Provision, measure what the results folder lacks, and print the summary."""
     plan, folder = load_study(matrix, assignments or [], smoke, results)
-    try:
-        with closing(Display()) as display:
-            done = run_study(
-                plan.matrix,
-                folder.path,
-                inventories=inventory or [],
-                ansible_arguments=context.obj,
-                retry_failed=retry_failed,
-                listener=display.show,
-            )
-    except KeyboardInterrupt:
-        err.print("Interrupted. Finished measurements are kept. To resume, run the same command:")
-        err.print(f"  {this_command()}")
-        raise typer.Exit(INTERRUPTED) from None
+    with resumable(), closing(Display()) as display:
+        done = run_study(
+            plan.matrix,
+            folder.path,
+            inventories=inventory or [],
+            ansible_arguments=context.obj,
+            retry_failed=retry_failed,
+            listener=display.show,
+        )
     if not done.playbook.failure and not done.playbook.acted:
         out.print(NOTHING_CHANGED)
     if done.study and done.study.measurements:

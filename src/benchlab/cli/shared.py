@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -40,3 +42,13 @@ def complain(error: object) -> None:
 
 def this_command() -> str:
     return shlex.join(["benchlab", *sys.argv[1:]])
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        err.print("Interrupted. Finished measurements are kept. To resume, run the same command:")
+        err.print(f"  {this_command()}")
+        raise typer.Exit(INTERRUPTED) from None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
 
 from benchlab.core.names import digest
 from benchlab.core.paths import LAB
@@ -17,6 +18,9 @@ from benchlab.report.wording import Names, counted
 from benchlab.results.model import Study
 from benchlab.stats.compare import Outcome, compare_within
 from benchlab.stats.warnings import Rank
+
+if TYPE_CHECKING:
+    import jinja2
 
 # A table shows this many rows at first. The page holds the rest as data.
 FIRST_ROWS = 50
@@ -67,8 +71,21 @@ def _caveat(outcome: Outcome) -> str:
     return " ".join(filter(None, parts))
 
 
-def render(outcome: Outcome) -> str:
+def templates() -> "jinja2.Environment":
     import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(LAB / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
+
+
+def render(outcome: Outcome) -> str:
     from plotly.offline import get_plotlyjs
 
     names = Names(outcome)
@@ -99,32 +116,28 @@ def render(outcome: Outcome) -> str:
         "profiles": evidence.profiles(outcome, names),
         **evidence.variants(outcome, names),
     }
-    templates = LAB / "templates"
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(templates),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template("report.html.j2").render(
-        study=study,
-        answer=answer(outcome),
-        overall=overall,
-        top=top,
-        warning_count=sum(len(section.rows) for section in top),
-        chapters=chapters,
-        anchor=_Anchors(chapters),
-        proof_note=_proof_note(study),
-        has_imports=not all(m.proven for m in study.measurements),
-        charted={metric for panel in by_threads for metric in panel["metrics"]},
-        unequal_rounds=unequal_rounds(outcome),
-        data=data,
-        first_rows=FIRST_ROWS,
-        style=(templates / "report.css").read_text(encoding="utf-8"),
-        scripts=[
-            get_plotlyjs(),
-            *((templates / name).read_text(encoding="utf-8") for name in _SCRIPTS),
-        ],
+    folder = LAB / "templates"
+    return (
+        templates()
+        .get_template("report.html.j2")
+        .render(
+            study=study,
+            answer=answer(outcome),
+            overall=overall,
+            top=top,
+            warning_count=sum(len(section.rows) for section in top),
+            chapters=chapters,
+            anchor=_Anchors(chapters),
+            proof_note=_proof_note(study),
+            has_imports=not all(m.proven for m in study.measurements),
+            charted={metric for panel in by_threads for metric in panel["metrics"]},
+            unequal_rounds=unequal_rounds(outcome),
+            data=data,
+            first_rows=FIRST_ROWS,
+            style=(folder / "report.css").read_text(encoding="utf-8"),
+            scripts=[
+                get_plotlyjs(),
+                *((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS),
+            ],
+        )
     )

@@ -1,9 +1,11 @@
 """Plain sysbench logs in a results folder: each is kept untouched in imported/, beside its labels."""
 
 import codecs
+import contextlib
 import hashlib
 import time
 from array import array
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ class _Record(BaseModel):
     sha256: str
     imported_ns: int
     origin: str = ""  # a digest of the path that it came from
+    began: float | None = None  # from --date, in seconds since the epoch
 
 
 class _Log(NamedTuple):
@@ -57,7 +60,7 @@ class _Intervals(Details):
 
 
 def measurements_in(
-    content: bytes, labels: dict[str, str], source: str, passed_over: list[str]
+    content: bytes, labels: dict[str, str], source: str, passed_over: list[str], began: float | None = None
 ) -> list[Measurement]:
     """Raises ValueError if the log holds no run. A run that contradicts its labels is `invalid`.
 
@@ -93,6 +96,7 @@ def measurements_in(
                 notes=notes,
                 warnings=() if reason else tuple(of_run(run)),
                 proven=False,
+                began=began,
                 meaning={"client.rate": str(run.rate)} if run.rate else {},
                 details=_Intervals(run),
             )
@@ -116,16 +120,21 @@ def identity(measurement: Measurement) -> str:
     )
 
 
-def keep_log(folder: Path, source: Path, content: bytes, labels: dict[str, str]) -> None:
+def keep_log(
+    folder: Path, source: Path, content: bytes, labels: dict[str, str], began: float | None = None
+) -> None:
     """The labels are written last and by renaming, so a log counts whole or not at all."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    # A new date gets a record of its own, so that the first one keeps its place in the order of import.
+    log = folder / FOLDER / f"{slug(source.stem, [sha256, labels, *filter(None, [began])])}.log"
     record = _Record(
         source=source.name.encode(errors="replace").decode(),
         labels=labels,
-        sha256=hashlib.sha256(content).hexdigest(),
+        sha256=sha256,
         imported_ns=time.time_ns(),
         origin=digest(source.resolve().as_uri()),
+        began=began,
     )
-    log = folder / FOLDER / f"{slug(source.stem, [record.sha256, labels])}.log"
     log.parent.mkdir(exist_ok=True)
     log.write_bytes(content)
     log.with_suffix(".part").write_text(record.model_dump_json(indent=1), encoding="utf-8")
@@ -142,7 +151,9 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
             content = path.read_bytes()
             if hashlib.sha256(content).hexdigest() != record.sha256:
                 raise ValueError("it has changed since it was imported")
-            logs.append(_Log(path, record, measurements_in(content, record.labels, record.source, [])))
+            logs.append(
+                _Log(path, record, measurements_in(content, record.labels, record.source, [], record.began))
+            )
         except OSError as error:
             problems.append(f"{error.filename}: {error.strerror}; import the log again")
         except ValidationError:
@@ -153,8 +164,19 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
     outgrown = _outgrown(logs)
     for log in sorted(logs, key=lambda log: log.record.imported_ns):
         for measurement in log.measurements if log.path not in outgrown else ():
-            unique.setdefault(identity(measurement), measurement)
+            first = unique.setdefault(identity(measurement), measurement)
+            if measurement.began is not None:
+                unique[identity(measurement)] = replace(first, began=measurement.began)
     return list(unique.values()), problems
+
+
+def last_import(folder: Path) -> float | None:
+    """In seconds since the epoch. It is the only date that logs have if they were imported without one."""
+    times = []
+    for file in (folder / FOLDER).glob("[!.]*.json"):
+        with contextlib.suppress(ValidationError):  # the reader names it
+            times.append(_Record.model_validate_json(file.read_bytes()).imported_ns / 1e9)
+    return max(times, default=None)
 
 
 def may_be_cut_short(measurement: Measurement) -> bool:

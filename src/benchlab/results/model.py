@@ -103,7 +103,7 @@ class Measurement:
     warnings: tuple[MeasurementWarning, ...] = ()
     proven: bool = True  # False for imported logs
     meaning: Mapping[str, str] = field(default_factory=dict)  # see plan.meaning
-    began: float | None = None  # seconds since the epoch, on its host; None for imported logs
+    began: float | None = None  # seconds since the epoch, on its host; None for logs imported with no date
     retake: bool = False  # it failed because its data set was missing, so the next run takes it again
     # The cells that wrote to its data since the last restore, as in plan.aging. None: unknown.
     earlier_writes: tuple[tuple[str, ...], ...] | None = None

@@ -1,17 +1,18 @@
 """What sysbench's figures mean when its server had only its own slices of the time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from benchlab.host.evidence import SlicedRun
 from benchlab.results.log_intervals import Interval
-from benchlab.results.model import MeasurementWarning
+from benchlab.results.model import Measurement, MeasurementWarning
 from benchlab.results.sysbench_log import SysbenchRun
 
 # Shares of the time in which a server was awake.
 _OVERLAP_TO_WARN_OF = 0.10
 _MOST_OVERLAP = 0.25
 MOST_POOL_MISSES = 0.001
+_RAN_IN_OTHER_SLICES = "of its load ran in the other servers' slices"
 # With longer cycles, a second holds too uneven a share of one server's slices.
 _LONGEST_CYCLE_FOR_INTERVALS = 0.25
 
@@ -25,7 +26,7 @@ def contradiction(run: SysbenchRun, sliced: SlicedRun) -> str | None:
         return f"{timed} of sysbench's {run.threads} threads said how long they were awake"
     if (share := _overlap(sliced)) > _MOST_OVERLAP:
         return (
-            f"{share:.0%} of its load ran in the other servers' slices, because its statements are long for "
+            f"{share:.0%} {_RAN_IN_OTHER_SLICES}, because its statements are long for "
             f"slices of {sliced['slice_seconds'] * 1000:.0f} ms; "
             "raise `duration`, or use `interleave: starts`"
         )
@@ -77,3 +78,14 @@ def warnings(sliced: SlicedRun, metrics: Mapping[str, float]) -> Iterator[Measur
             "servers in slices share the disk and the page cache, and read ahead in each other's time, and "
             f"{misses:.1%} of the page requests missed the buffer pool",
         )
+
+
+def misled(measurements: Iterable[Measurement]) -> str | None:
+    """Why slices did not suit these, if they did not."""
+    for m in measurements:
+        if _RAN_IN_OTHER_SLICES in m.reason:
+            return m.reason.partition(",")[0]
+        for warning in m.warnings:
+            if warning.kind in ("slices overlap", "sliced writes", "sliced reads"):
+                return warning.text
+    return None

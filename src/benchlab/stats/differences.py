@@ -190,6 +190,10 @@ def variable_changes(pairs: list[Pair], two_studies: bool) -> list[VariableChang
     return changes
 
 
+def changed_variables(old: Cell, new: Cell) -> dict[str, tuple[str, str]]:
+    return _changed(*_without_the_labs(old, new))
+
+
 def _without_the_labs(*sides: Cell) -> list[dict[str, str]]:
     """Each version turns TLS off in its own way, which is no change that an upgrade makes."""
     shown = [side.ok[0].details.server_variables() for side in sides]

@@ -35,7 +35,7 @@ def rule(
     incomplete: bool,
     breaches: Iterable[tuple[Breach, Gate]] = (),
 ) -> Ruling:
-    ruled = [(row, _rule_cell(row, two_studies)) for row in cells]
+    ruled = [(row, rule_cell(row, two_studies)) for row in cells]
     failed = [row for row, gate in ruled if gate is Gate.FAILED]
     failed = failed or [row for row in headlines if row.verdict == Verdict.SLOWER]
     unsure = [row for row, gate in ruled if gate is Gate.UNSURE]
@@ -75,7 +75,7 @@ def _where_the_baseline_passes(
             yield found, Gate.FAILED if found.in_every_round else Gate.UNSURE
 
 
-def _rule_cell(row: Comparison, two_studies: bool) -> Gate | None:
+def rule_cell(row: Comparison, two_studies: bool) -> Gate | None:
     """None where there is no loss to rule out: one side was never meant to run, or the rate is too high."""
     new, old = row.pairs[0].new, row.pairs[0].old
     is_too_high = bool(old and old.overloaded)

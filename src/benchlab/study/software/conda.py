@@ -33,6 +33,16 @@ def make(archive: Path, spec: str, channel: str, platform: str, libc: str) -> No
     pack(prefix, archive, leave_out=("*.a", "top/include", "top/share/man", "top/bin/*_embedded"))
 
 
+def versions(package: str) -> list[str]:
+    """Those that conda-forge has for x86-64."""
+    gateway = rattler.Gateway(cache_folder() / "conda" / "repodata")
+    try:
+        found = asyncio.run(gateway.query(["conda-forge"], ["linux-64"], [package], recursive=False))
+    except GatewayError as error:
+        raise LabError(f"cannot list the releases of {package}; give them with --between: {error}") from None
+    return [str(record.version) for records in found for record in records]
+
+
 async def _install(prefix: Path, spec: str, channel: str, platform: rattler.Subdir, libc: str) -> None:
     cache = cache_folder() / "conda"
     host = [

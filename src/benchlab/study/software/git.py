@@ -30,6 +30,17 @@ def resolve(repo: str, ref: str, follow_branches: bool) -> str:
     return found
 
 
+def line_of_commits(repo: str, first: str, last: str) -> list[str]:
+    """From one ref to a later one, by first parents, so that a merge counts as one commit."""
+    old, new = (resolve(repo, ref, follow_branches=True) for ref in (first, last))
+    with _clone(repo) as clone:
+        if _run(clone, "merge-base", "--is-ancestor", old, new).returncode:
+            raise LabError(f"{first} is not an ancestor of {last} in {repo}")
+        line = _git(clone, "rev-list", "--first-parent", f"{old}..{new}").split()
+        descendants = set(_git(clone, "rev-list", "--ancestry-path", f"{old}..{new}").split())
+    return [old, *(commit for commit in reversed(line) if commit in descendants)]
+
+
 def make(archive: Path, repo: str, commit: str, note_commits_of: Sequence[str] = ()) -> None:
     """`note_commits_of` names the checkout's folders whose hash and date the build asks for."""
     with _clone(repo) as clone:

@@ -1,0 +1,1 @@
+"""The drivers that call `run_study` in a loop: explain and bisect."""

@@ -1,0 +1,88 @@
+"""The first step of a search: is there a gap at all?"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from benchlab.results.model import Study
+from benchlab.results.slices import misled
+from benchlab.stats.intervals import ALPHA
+from benchlab.stats.shares import Interval, Readings
+from benchlab.study.search.lab import BudgetSpentError
+from benchlab.study.search.probe import Probe
+from benchlab.study.search.steps import LOOKS, NoResultError, Step, Steps
+
+
+@dataclass(frozen=True)
+class Gap:
+    ratio: Interval  # the other's figure over the baseline's
+    cost: float  # that ratio for the cost, so above 1 where the other is worse
+    threshold: float
+    study: Study
+
+    @property
+    def is_clear(self) -> bool:
+        return _is_clear(self.ratio, self.threshold)
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return _is_ruled_out(self.ratio, self.threshold)
+
+
+def _is_clear(ratio: Interval, threshold: float) -> bool:
+    return not ratio.low <= 1 <= ratio.high and abs(ratio.value - 1) > threshold
+
+
+def _is_ruled_out(ratio: Interval, threshold: float) -> bool:
+    return 1 - threshold <= ratio.low and ratio.high <= 1 + threshold
+
+
+def ratio_of(readings: Readings, new: str, old: str) -> Interval:
+    estimate = readings.ratio(new, old)
+    return Interval(estimate.ratio, *(estimate.bounds(ALPHA / LOOKS) or (0, math.inf)))
+
+
+def measure_gap(steps: Steps, baseline: Probe, other: Probe, threshold: float) -> Gap | None:
+    """None if the budget ended before two rounds."""
+
+    def is_clear(readings: Readings) -> bool:
+        if not readings.has(baseline.name, other.name):
+            return True
+        ratio = ratio_of(readings, other.name, baseline.name)
+        # Every later step is judged as a share of this gap, so its size must be known too.
+        is_precise = math.log(ratio.high / ratio.value) < abs(math.log(ratio.value)) / 2
+        return _is_ruled_out(ratio, threshold) or (_is_clear(ratio, threshold) and is_precise)
+
+    try:
+        step = _take(steps, [baseline, other], is_clear)
+    except BudgetSpentError as spent:
+        steps.is_cut_short = True
+        if not spent.study:
+            return None
+        step = steps.taken[spent.study.folder] = steps.read(spent.study, baseline.name, steps.rounds[-1])
+        if not step.readings.has(baseline.name, other.name):
+            return None
+    if not (step.study and step.readings.has(baseline.name, other.name)):
+        raise NoResultError(other.name, step.readings.failures.get(other.name, "it was not measured"), step)
+    ratio = ratio_of(step.readings, other.name, baseline.name)
+    return Gap(ratio, ratio.value ** (-1 if steps.metric.more_is_better else 1), threshold, step.study)
+
+
+def _take(steps: Steps, probes: list[Probe], is_clear: Callable[[Readings], bool]) -> Step:
+    """Whether slices are sound shows only once they have run."""
+    if steps.in_slices and not steps.plan.matrix.is_sliced:
+        try:
+            step = steps.take("gap", probes, is_clear)
+        except NoResultError as error:
+            step = error.step
+        if not (why := step.study and misled(step.study.measurements)):
+            return _with_reference(step, probes[0])
+        steps.say(f"The search goes on in whole starts, because {why}")
+        steps.in_slices = False
+    return steps.take("gap", probes, is_clear)
+
+
+def _with_reference(step: Step, reference: Probe) -> Step:
+    if why := step.readings.failures.get(reference.name):
+        raise NoResultError(reference.name, why, step)
+    return step
