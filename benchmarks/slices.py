@@ -82,7 +82,7 @@ def reads(bench: Bench) -> str:
         "configs": {**TRACED, "slow-allocator": {"allocator": "slow"}},
         "axes": {"workload": ["read-only", "point-query"], "threads": 4},
     }
-    return "\n  ".join(_lines(*_both_ways(bench, "reads", keys, rounds=18)))
+    return "\n  ".join(_lines(*_both_ways(bench, "reads", keys, rounds=12)))
 
 
 def writes(bench: Bench) -> str:

@@ -59,16 +59,21 @@ class MadeUpLab:
         version = matrix.builds[variant.labels["build"]].version
         variables = {"version": version, **self.defaults.get(version, {})}
         for name, value in variant.options.items():
-            variables[variable_name(name)] = "OFF" if is_negated(name) else value or "ON"
+            if not name.startswith("loose_") or variable_name(name) in variables:
+                variables[variable_name(name)] = "OFF" if is_negated(name) else value or "ON"
         allocator = matrix.allocator(variant.labels["allocator"])
         server = {**variables, "allocator": allocator.library, **allocator.env}
-        why, cost = self.refusal(server), self.cost(server) * math.exp(luck)
-        metrics = {"qps": 10_000 / cost, "tps": 625 / cost, "rss_peak_bytes": 5e8 * cost, "duration_s": 10}
+        why = self.refusal(server)
+
+        def metrics(cell):
+            cost = self.cost({**server, "threads": cell["threads"]}) * math.exp(luck)
+            return {"qps": 10_000 / cost, "tps": 625 / cost, "rss_peak_bytes": 5e8 * cost, "duration_s": 10}
+
         return [
             Measurement(
                 *("db1", number, cell, Status.INVALID if why else Status.OK, why or ""),
                 implied={**variant.implied, **variant.configured},
-                metrics={} if why else metrics,
+                metrics={} if why else metrics(cell),
                 details=_Variables(variables),
             )
             for cell in variant.cells

@@ -3,9 +3,14 @@ import json
 import pytest
 
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.plan.datasets import DataSets
+from benchlab.plan.variants import Plan
 from benchlab.report.explanation import findings
+from benchlab.results.folder import ResultsFolder
 from benchlab.stats.shares import Readings
 from benchlab.stats.verdicts import RSS
+from benchlab.study.room import NO_ROOM
+from benchlab.study.search.lab import Lab
 from tests.support.searches import MadeUpLab, build, costing, explained, named, steps_of, two_configs
 
 UPGRADE = {"builds": {"old": build("8.0.33"), "new": build("8.4.2")}}
@@ -150,7 +155,7 @@ def test_of_optimizer_switch_only_the_flags_that_both_have_are_moved():
 
 def test_at_the_end_of_the_budget_suspects_are_not_causes():
     data = findings(explained(two_configs(), MadeUpLab(costing(option_03=0.3), steps_in_budget=4))).data
-    assert (data["finished"], data["causes"]) == (False, [])
+    assert (data["finished"], data["causes"], data["unexplained"]) == (False, [], None)
     assert data["gap"]["high"] < 1
     assert "budget ended" in data["warnings"][0]
     assert "Not confirmed yet" in data["warnings"][-1] and "option_03" in data["warnings"][-1]
@@ -189,3 +194,58 @@ def test_other_than_two_variants_are_refused(axes, message):
 def test_a_share_has_no_interval_while_the_gap_may_be_none():
     logs = {"a": {1: 0, 2: 0, 3: 0}, "b": {1: 0.1, 2: -0.1, 3: 0.05}}
     assert Readings(RSS, logs, {}).share({"b": 1, "a": -1}, {"b": 1, "a": -1}, 0.05) is None
+
+
+def test_a_cell_that_the_mean_hides_is_named():
+    lab = MadeUpLab(lambda s: {"1": 0.8, "64": 1.25}[s["threads"]] if s["option_00"] == "b" else 1)
+    answer = findings(explained(two_configs(axes={"threads": [1, 64]}), lab)).answer[0]
+    assert "no gap" not in answer
+    assert "averaged over 2 cells, which hides -" in answer and "--set axes.threads=64" in answer
+
+
+@pytest.mark.parametrize("place", ["matrix", "build"])
+def test_an_option_that_only_the_better_build_has_is_taken_away_there(place):
+    cache = {"mysqld": {"loose_query_cache_size": "64"}}
+    in_build = {"builds": {**UPGRADE["builds"], "old": build("8.0.33") | cache}}
+    lab = upgrade({"query_cache_size": "0"}, {}, lambda s: 1 if s.get("query_cache_size") == "64" else 1.2)
+    [cause] = findings(explained(UPGRADE | cache if place == "matrix" else in_build, lab)).data["causes"]
+    assert cause["options"] == {"query_cache_size": {"baseline": "64", "other": None}}
+
+
+def test_the_build_that_loads_the_data_gets_no_option_of_the_other():
+    new = build("8.4.2") | {"mysqld": {"innodb_redo_log_capacity": "1G"}}
+    lab = MadeUpLab(costing())
+    explained({"builds": {"old": build("5.7.44"), "new": new}, "dataset": {"loaded_by": "old"}}, lab)
+    [matrix] = lab.matrices.values()
+    assert [data.options for data in DataSets(Plan(matrix)).all if data.build == "old"] == [{}]
+
+
+def test_causes_that_cannot_be_moved_at_once_are_still_named():
+    def refusal(s):
+        return "crash" * (s["option_03"] == s["option_17"] == "a" != s["option_10"] == s["option_04"])
+
+    found = explained(two_configs(), MadeUpLab(costing(option_03=0.3, option_17=0.7), refusal=refusal))
+    assert named(found) == [{"option_17"}, {"option_03"}]
+    assert found.unexplained == pytest.approx(0, abs=0.03)
+    assert "not confirmed together" in findings(found).advice
+
+
+def test_with_no_room_for_two_servers_it_goes_on_in_whole_starts():
+    lab = MadeUpLab(costing(option_03=0.3))
+
+    def small_host(matrix, folder):
+        if matrix.is_sliced:
+            raise LabError(f"host db1: {NO_ROOM}")
+        return lab(matrix, folder)
+
+    assert named(explained(two_configs(), small_host)) == [{"option_03"}]
+
+
+def test_the_folder_of_another_search_is_refused(tmp_path, monkeypatch):
+    lab = MadeUpLab(costing())
+    earlier = explained(two_configs(), lab).gap.study
+    ResultsFolder(tmp_path).create("study")
+    monkeypatch.setattr("benchlab.study.search.lab.read_study", lambda _: earlier)
+    matrix = earlier.matrix.model_copy(update={"configs": {"old": earlier.matrix.configs["old"]}})
+    with pytest.raises(BadInputError, match="holds results of new"):
+        Lab().measure(matrix, tmp_path)

@@ -85,8 +85,8 @@ def test_trend_finds_a_step_of_a_tenth_and_seldom_one_in_a_flat_series(series):
     hits = alarms = 0
     for seed in range(series):
         step_at = 1 + seed % 29
-        hits += any(abs(at - step_at) <= 1 for at, _ in change_points(nights(seed, step_at), 0.05, 0.03))
-        alarms += bool(change_points(nights(-1 - seed), 0.05, 0.03))
+        hits += any(abs(at - step_at) <= 1 for at, _ in change_points(nights(seed, step_at), 0.05, 0.03)[0])
+        alarms += bool(change_points(nights(-1 - seed), 0.05, 0.03)[0])
     print(f"found {hits / series:.1%}, false alarms {alarms / series:.1%}")
     assert hits >= 0.9 * series
     assert alarms <= 0.05 * series
@@ -95,6 +95,6 @@ def test_trend_finds_a_step_of_a_tenth_and_seldom_one_in_a_flat_series(series):
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [4, 6, 10, 100])
 def test_trend_keeps_its_false_alarms_at_any_length_with_no_threshold(count):
-    alarms = sum(bool(change_points(nights(seed, count, count), 0.05, 0)) for seed in range(400))
+    alarms = sum(bool(change_points(nights(seed, count, count), 0.05, 0)[0]) for seed in range(400))
     print(f"{count} studies: false alarms {alarms / 400:.1%}")
     assert alarms <= most(400, 0.05)

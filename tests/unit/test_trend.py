@@ -59,6 +59,25 @@ def test_a_failed_night_is_no_zero_and_no_change():
     assert "The latest study has no result" in found.answer[0]
 
 
+@pytest.mark.parametrize("odd", [0.8, 1.2])
+@pytest.mark.parametrize("step_at", [8, 99])
+def test_one_odd_night_neither_is_a_change_nor_hides_one(odd, step_at):
+    studies = nightly(lambda n, build: step(n, step_at) * (odd if n == 15 else 1), builds=("newest",))
+    result = trend(studies, None, {}, 0.03)
+    assert [c.point.when.day for c in result.series[0].changes] == ["2026-03-09"] * (step_at == 8)
+    assert "for one study only, which counts as no change: night-15" in result.warnings[0]
+
+
+def test_two_builds_that_are_measured_in_turn_are_two_series():
+    studies = [*nightly(lambda n, _: 1, ("mysql",)), *nightly(lambda n, _: 0.7 * step(n), ("mariadb",))]
+    assert [series.axes["build"] for series in trend(studies, None, {}, 0.03).worse] == ["mariadb"]
+
+
+def test_too_few_studies_are_not_called_unchanged():
+    studies = nightly(lambda n, _: 0.5 if n == 2 else 1, ("newest",))[:3]
+    assert findings(trend(studies, None, {}, 0.03)).answer[0].startswith("There are too few studies")
+
+
 def test_a_smoke_run_is_left_out():
     studies = nightly(lambda night, build: 0.1 if night == 19 else 1, builds=("newest",))
     studies[-1] = replace(studies[-1], matrix=studies[-1].matrix.model_copy(update={"smoke": True}))
@@ -103,14 +122,10 @@ def test_logs_that_are_there_can_be_dated_later(benchlab):
     benchlab("import", "run.log", "--out", "out")
     assert dates() == [""]
     assert "import them again with --date" in benchlab("trend", "out", "--format", "json")[1]
-    for date, stored in [
-        ("2026-03-01", "01T00:00"),
-        ("2026-03-02T09:30+02:00", "02T07:30"),
-        ("2026-03-01", "01T00:00"),
-    ]:
-        benchlab("import", "run.log", "--out", "out", "--date", date)
-        benchlab("import", "run.log", "--out", "out")
-        assert dates() == [f"2026-03-{stored}:00Z"]
+    # A nightly job may import every log again, which must not move the earlier runs.
+    for date in (["--date", "2026-03-01T09:30+02:00"], [], ["--date", "2026-03-02"]):
+        benchlab("import", "run.log", "--out", "out", *date)
+        assert dates() == ["2026-03-01T07:30:00Z"]
     assert "measured on 2026-03-01" in benchlab("report", "out", "--format", "markdown")[1]
     status, _, errors = benchlab("import", "run.log", "--out", "new", "--date", "03/01/2026")
     assert (status, "write it as 2026-03-01" in errors, Path("new").exists()) == (2, True, False)

@@ -52,11 +52,11 @@ def import_logs(
         added: list[Measurement] = []
         for path, labels, measurements, _ in found:
             new = {key: m for m in measurements if (key := imported.identity(m)) not in known}
-            redated = [key for key in map(imported.identity, measurements) if known.get(key, began) != began]
-            if new or (began and redated):
+            undated = {k for k in map(imported.identity, measurements) if began and known.get(k, 0) is None}
+            if new or undated:
                 imported.keep_log(out, path, path.read_bytes(), labels, began)
-                known |= dict.fromkeys([*new, *redated], began)
-                dated += len(redated) if began else 0
+                known |= dict.fromkeys([*new, *undated], began)
+                dated += len(undated)
                 added += new.values()
         replaced = 0
         if added and any(map(imported.may_be_cut_short, (*earlier, *added))):
@@ -67,7 +67,7 @@ def import_logs(
         raise LabError(f"cannot import into {out}: {error}") from error
     _tell(out, added, earlier, sum(len(measurements) for _, _, measurements, _ in found), replaced)
     if dated:
-        console.print(f"Gave that date to {dated} of the runs that were there.")
+        console.print(f"Gave that date to {dated} of the runs that were there and had none.")
     for line in _first(
         [
             f"{path}: skipped a sysbench command that failed before any run began: {why}"

@@ -40,8 +40,12 @@ def findings(found: Bisection) -> Findings:
 
 def _conclusion(found: Bisection, good: str, bad: str) -> str:
     if found.finding is Finding.STEP and found.ratio and found.share:
+        where = f"The last good build is {good}, and the first bad one is {bad}."
+        if hidden := found.neighbours[1] - found.neighbours[0] - 1:
+            failed = counted(hidden, "build")
+            where = f"The change lies after {good} and no later than {bad}; {failed} between them failed."
         return (
-            f"The last good build is {good}, and the first bad one is {bad}. On fresh rounds that step is "
+            f"{where} On fresh rounds that step is "
             f"{as_change(found.ratio)}, which is {as_share(found.share)} of the whole change."
         )
     if found.finding is Finding.GRADUAL and found.share:

@@ -61,19 +61,20 @@ def _cause_data(found: Explanation, cause: Cause) -> dict[str, object]:
 
 
 def _account(found: Explanation) -> Iterator[str]:
-    if found.unexplained is None or (found.steps.is_cut_short and not found.causes):
+    if found.unexplained is None:
         return
     for cause in found.causes:
         names = [setting.name for setting in cause.settings]
         subject = f"{some(names, 4)} together account" if len(names) > 1 else f"{names[0]} accounts"
         yield f"{subject} for {as_share(cause.share)} of that."
-    rest = "in the code, or " if found.baseline.build != found.other.build else ""
-    rest += f"in settings that each account for less than {LEAST_SHARE:.0%}"
+    rest = "in settings that the search could not single out"
+    if not found.baseline.has_the_code_of(found.other):
+        rest = f"in the code, or {rest}"
     if not found.differences:
-        yield "The servers have the same settings, so the gap is in the code."
+        yield f"The servers differ in no setting that can be moved. The gap is {rest}."
     elif not found.causes:
         yield f"None of the {counted(len(found.differences), 'difference')} was confirmed as a cause."
-        yield f"The gap may be {rest}."
+        yield f"The gap is {rest}."
     elif found.unexplained >= LEAST_SHARE:
         yield f"The other {found.unexplained:.0%} is {rest}."
 
@@ -160,8 +161,10 @@ def _risks(found: Explanation) -> Iterator[str]:
 
 
 def _advice(found: Explanation) -> str:
-    if not (found.won_back and _to_change(found)):
+    if not _to_change(found):
         return ""
+    if not found.won_back:
+        return f"On {found.sides[0].name}, each wins back its share, but they were not confirmed together:"
     return f"On {found.sides[0].name}, this wins back {as_share(found.won_back)} of the gap:"
 
 

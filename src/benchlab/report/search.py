@@ -1,8 +1,13 @@
 """What the findings of explain and of bisect have in common."""
 
+import shlex
+
+from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.report.findings import as_change
-from benchlab.report.wording import counted, percent
+from benchlab.report.wording import change, counted, describe, percent
+from benchlab.results.slices import misled
 from benchlab.stats.compare import compare_within
+from benchlab.stats.verdicts import Verdict
 from benchlab.stats.warnings import Rank
 from benchlab.study.search.gap import Gap
 from benchlab.study.search.steps import Steps
@@ -14,9 +19,24 @@ def gap_sentence(steps: Steps, gap: Gap | None, baseline: str, other: str) -> st
     title = steps.metric.title
     if not gap:
         return f"The gap in {title} is not known yet, since that takes two rounds."
-    figures = f"{as_change(gap.ratio)} in {title}"
+    cells = compare_within(gap.study, threshold=gap.threshold).judged_cells
+    mean = f", averaged over {len(cells)} cells" if len(cells) > 1 else ""
+    figures = f"{as_change(gap.ratio)} in {title}{mean}"
     if gap.is_clear:
         return f"Against {baseline}, {other} has {figures}."
+    if mean and (apart := [row for row in cells if row.verdict in (Verdict.FASTER, Verdict.SLOWER)]):
+        row = max(apart, key=lambda row: (row.verdict == Verdict.SLOWER, abs((row.ratio or 1) - 1)))
+        chosen = [
+            word
+            for axis in CLIENT_AXES
+            if axis in row.cell
+            for word in ("--set", f"axes.{axis}={row.cell[axis]}")
+        ]
+        return (
+            f"Against {baseline}, {other} has {figures}, which hides {change(row.ratio)} at "
+            f"{describe(row.cell, CLIENT_AXES)}. "
+            f"To search that cell, add {shlex.join(chosen)} and another --out."
+        )
     if gap.is_ruled_out:
         return f"There is no gap of over {percent(gap.threshold)}: against {baseline}, {other} has {figures}."
     return (
@@ -32,6 +52,8 @@ def warnings(steps: Steps, gap: Gap | None) -> list[str]:
     for step in steps.taken.values():
         measurements = step.study.measurements if step.study else []
         lost = [m for m in measurements if m.status.is_failure and m.cell["config"] in step.readings.logs]
+        if steps.in_slices and step.folder != steps.folder and (why := misled(measurements)):
+            found.append(f"Slices may mislead in {step.folder}, because {why}. Try `interleave: starts`.")
         if lost:
             found.append(
                 f"In {step.folder}, {counted(len(lost), 'measurement')} went wrong and that round was left "

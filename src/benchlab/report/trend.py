@@ -9,6 +9,7 @@ from benchlab.report.html import templates
 from benchlab.report.sections import Row, Section
 from benchlab.report.wording import capital, change, describe, figure, some
 from benchlab.stats.cells import spell
+from benchlab.stats.change_points import FEWEST_POINTS
 from benchlab.stats.trend import Change, Point, Series, Trend
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -96,12 +97,14 @@ def _answer(named: list[tuple[str, Series]]) -> str:
         if each.is_worse
     ]
     lacking = [name for name, s in named if not s.points[-1].value and not s.points[-1].cell.skipped]
-    caveat = f" The latest study has no result for {some(lacking)}." if lacking else ""
+    first = f"The latest study has no result for {some(lacking)}. " if lacking else ""
     if worse:
-        return f"The last change is for the worse in {some(worse)}.{caveat}"
+        return f"{first}The last change is for the worse in {some(worse)}."
     if last:
-        return f"In each cell that changed, the last change is for the better.{caveat}"
-    return f"No change was found.{caveat}"
+        return f"{first}In each cell that changed, the last change is for the better."
+    if all(len(series.measured) < FEWEST_POINTS for _, series in named):
+        return f"{first}There are too few studies to tell whether anything changed."
+    return f"{first}No change was found."
 
 
 def _change_data(series: Series, each: Change) -> dict[str, object]:

@@ -125,7 +125,7 @@ def keep_log(
 ) -> None:
     """The labels are written last and by renaming, so a log counts whole or not at all."""
     sha256 = hashlib.sha256(content).hexdigest()
-    # A new date gets a record of its own, so that the first one keeps its place in the order of import.
+    # A date gets a record of its own, so that the first one keeps its place in the order of import.
     log = folder / FOLDER / f"{slug(source.stem, [sha256, labels, *filter(None, [began])])}.log"
     record = _Record(
         source=source.name.encode(errors="replace").decode(),
@@ -165,7 +165,7 @@ def read_imported(folder: Path) -> tuple[list[Measurement], list[str]]:
     for log in sorted(logs, key=lambda log: log.record.imported_ns):
         for measurement in log.measurements if log.path not in outgrown else ():
             first = unique.setdefault(identity(measurement), measurement)
-            if measurement.began is not None:
+            if first.began is None and measurement.began is not None:
                 unique[identity(measurement)] = replace(first, began=measurement.began)
     return list(unique.values()), problems
 

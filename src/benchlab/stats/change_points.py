@@ -7,6 +7,9 @@ from statistics import fmean, median
 
 from benchlab.stats.intervals import Estimate
 
+# The first place of each new level, with its ratio to the level before.
+Changes = list[tuple[int, float]]
+
 FEWEST_POINTS = 4
 # A series can repeat itself exactly, as peak RSS does, and still has this much noise.
 _LEAST_NOISE = 0.001
@@ -14,8 +17,24 @@ _LEAST_NOISE = 0.001
 _MEDIAN_STEP = 0.954
 
 
-def change_points(logs: Sequence[float], alpha: float, threshold: float) -> list[tuple[int, float]]:
-    """The first place of each new level, with its ratio to the level before."""
+def change_points(logs: Sequence[float], alpha: float, threshold: float) -> tuple[Changes, list[int]]:
+    """Also the outliers, which are left out: single points that leave the level, which then comes back."""
+    kept = list(range(len(logs)))
+    while True:
+        changes = _changes([logs[place] for place in kept], alpha, threshold)
+        odd = {
+            at
+            for (at, there), (after, back) in pairwise(changes)
+            if after == at + 1 and (there > 1) != (back > 1)
+        }
+        if not odd:
+            return [(kept[at], ratio) for at, ratio in changes], sorted({*range(len(logs))} - {*kept})
+        # Between two outliers, an ordinary point looks like a third.
+        middle = median(logs)
+        del kept[max(odd, key=lambda at: abs(logs[kept[at]] - middle))]
+
+
+def _changes(logs: Sequence[float], alpha: float, threshold: float) -> Changes:
     if len(logs) < FEWEST_POINTS:
         return []
     places = _proposed(logs)

@@ -65,4 +65,6 @@ def in_order(studies: Sequence[Study]) -> tuple[list[Dated], list[str]]:
             f"The runs in {listed(undated, 3)} have no date, so the day on which they were stored is used. "
             "To date logs, import them again with --date."
         )
-    return sorted(dated, key=lambda each: each.seconds), warnings
+    if len({each.seconds for each in dated}) < len(dated):
+        warnings.append("Some studies have the same date, and are taken in the order of their import.")
+    return sorted(dated, key=lambda each: (each.seconds, last_import(each.study.folder) or 0)), warnings

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from statistics import fmean
 
 from benchlab.catalog.metrics import Metric
@@ -42,6 +43,7 @@ class Series:
     metric: Metric
     points: list[Point] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    outliers: list[Point] = field(default_factory=list)
 
     @property
     def axes(self) -> Labels:
@@ -126,8 +128,7 @@ def _pairs(each: Dated, baseline: Labels) -> list[Pair]:
 
 
 def _series(studies: list[tuple[Dated, list[Pair]]], name: str | None, as_ratio: bool) -> list[Series]:
-    # The one build that a study follows may be named after its version.
-    has_one_build = all(len({pair.new.axes.get("build") for pair in pairs}) <= 1 for _, pairs in studies)
+    has_one_build = _follows_one_build([{p.new.axes.get("build") for p in pairs} for _, pairs in studies])
     found: dict[Hashable, Series] = {}
     for when, pairs in studies:
         for pair in pairs:
@@ -135,6 +136,12 @@ def _series(studies: list[tuple[Dated, list[Pair]]], name: str | None, as_ratio:
             key = key_of(cell.axes, ["build"] * has_one_build), cell.rate, when.is_sliced
             found.setdefault(key, Series(metric)).points.append(_point(when, pair, metric, as_ratio))
     return list(found.values())
+
+
+def _follows_one_build(names: list[set[str | None]]) -> bool:
+    """A build may be named after its version. If a name comes back after another, there are two builds."""
+    in_turn = [name for name, _ in groupby(name for own in names for name in own)]
+    return all(len(own) <= 1 for own in names) and len(in_turn) == len(set(in_turn))
 
 
 def _point(when: Dated, pair: Pair, metric: Metric, as_ratio: bool) -> Point:
@@ -156,8 +163,11 @@ def _find_changes(every: list[Series], threshold: float) -> list[Series]:
     alpha = ALPHA / max(1, sum(len(series.measured) >= FEWEST_POINTS for series in every))
     for series in every:
         points = series.measured
-        for place, ratio in change_points([math.log(p.value or 1) for p in points], alpha, threshold):
-            what = list(dict.fromkeys(_what_changed(*points[place - 1 : place + 1])))
+        changes, outliers = change_points([math.log(p.value or 1) for p in points], alpha, threshold)
+        series.outliers = [points[place] for place in outliers]
+        for place, ratio in changes:
+            before = max({*range(place)} - {*outliers})
+            what = list(dict.fromkeys(_what_changed(points[before], points[place])))
             series.changes.append(
                 Change(points[place], ratio, (ratio > 1) != series.metric.more_is_better, what)
             )
@@ -198,7 +208,9 @@ def _of_series(every: list[Series], last: Dated) -> Iterator[str]:
         if failed:
             why = failed[-1].why_empty or failed[-1].cell.why_empty
             yield f"{name} lacks results in {listed([str(p.when.study.folder) for p in failed], 3)} ({why})."
-        if series.changes and series.changes[-1].point is series.measured[-1]:
+        if odd := [f"{point.when.study.folder} ({point.when.day})" for point in series.outliers]:
+            yield f"{name} left its level for one study only, which counts as no change: {listed(odd, 3)}."
+        if series.changes and any(series.changes[-1].point is series.measured[i] for i in (1, -1)):
             yield f"The last change of {name} rests on one study, which may have been disturbed."
         if series.points[-1].when is not last and series.changes and series.changes[-1].is_worse:
             yield f"{name} was last measured on {series.points[-1].when.day}."

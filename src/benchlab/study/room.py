@@ -16,6 +16,9 @@ from benchlab.stats.baselines import baselines
 _POOL_OVERHEAD, _SERVER_BYTES = 1.1, 450 * 2**20
 _USABLE_MEMORY = 0.9
 
+# A search that chose slices by itself knows this refusal by these words.
+NO_ROOM = "Make them smaller, or use `interleave: starts`"
+
 
 def why_in_pairs(plan: Plan, lab: LabFacts) -> str | None:
     """Why the variants cannot all be up together. Refuses a host that cannot hold two."""
@@ -34,7 +37,7 @@ def why_in_pairs(plan: Plan, lab: LabFacts) -> str | None:
             if shortage := _shortage(plan, pair, lab):
                 raise LabError(
                     f"`interleave: slices` needs {plan.title(pair[0])} and its baseline up together, but "
-                    f"{shortage}. Make them smaller, or use `interleave: starts`"
+                    f"{shortage}. {NO_ROOM}"
                 )
     return why
 

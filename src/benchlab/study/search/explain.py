@@ -48,10 +48,10 @@ class Explanation:
 
     @property
     def unexplained(self) -> float | None:
-        if not (self.gap and self.gap.is_clear):
+        if not (self.gap and self.gap.is_clear) or self.steps.is_cut_short:
             return None
-        elsewhere = sum(cause.share.value for cause in self.causes if not cause.is_on_worse_side)
-        return 1 - elsewhere - (self.won_back.value if self.won_back else 0)
+        apart = [cause for cause in self.causes if not (cause.is_on_worse_side and self.won_back)]
+        return 1 - sum(cause.share.value for cause in apart) - (self.won_back.value if self.won_back else 0)
 
 
 def two_variants(plan: Plan) -> tuple[Variant, Variant]:
@@ -83,7 +83,8 @@ def explain(steps: Steps, threshold: float) -> Explanation:
     found = Explanation(steps, baseline, other)
     found.gap = gap = measure_gap(steps, baseline, other, threshold)
     if gap and gap.is_clear:
-        ok = {m.cell["config"]: m for m in gap.study.measurements if m.status == "ok"}
+        by_host = sorted(gap.study.measurements, key=lambda m: m.host)
+        ok = {m.cell["config"]: m for m in by_host if m.status == "ok"}
         one, two = (
             Running.of(probe, variant.options, ok[probe.name])
             for probe, variant in zip((baseline, other), variants, strict=True)
@@ -112,7 +113,7 @@ def _search(found: Explanation, cost: float) -> None:
         found.warnings += [
             f"Not confirmed yet: about {g.share:.0%} of the gap seems to lie in {listed(g.names, 12)}."
             for g in groups
-            if len(g.names) < len(found.differences)
+            if g.is_measured
         ]
 
 
@@ -121,10 +122,7 @@ def _not_tried(refusals: dict[str, str], halvings: list[Halving]) -> Iterator[st
         names = [name for name in refusals if refusals[name] == why]
         yield f"Neither side takes the other's value of {listed(names, 12)}, so that was not tried: {why}"
     for group in (group for halving in halvings for group in halving.inseparable):
-        yield (
-            f"About {group.share:.0%} of the gap seems to lie in {listed(group.names, 12)}, "
-            "but the server failed with only some of them moved."
-        )
+        yield f"A cause may be among {listed(group.names, 12)}, but the server failed with only some moved."
 
 
 def _confirm(found: Explanation, suspects: Sequence[tuple[Side, frozenset[str]]]) -> None:
@@ -180,8 +178,9 @@ def _measure_shares(
         )
 
     step = found.steps.take("confirmation", [worse, better, *probes], is_clear)
-    for probe in (better, *probes[len(suspects) :]):
-        if why := step.readings.failures.get(probe.name):
-            raise NoResultError(probe.name, why, step)
+    if why := step.readings.failures.get(better.name):
+        raise NoResultError(better.name, why, step)
+    if len(on_worse) > 1 and (why := step.readings.failures.get(probes[-1].name)):
+        found.warnings.append(f"{worse.name} failed with all the causes moved at once: {why}")
     shares = read(step.readings)
     return shares[: len(suspects)], shares[-1] if on_worse else None

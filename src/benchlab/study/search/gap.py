@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from benchlab.core.errors import LabError
 from benchlab.results.model import Study
 from benchlab.results.slices import misled
 from benchlab.stats.intervals import ALPHA
 from benchlab.stats.shares import Interval, Readings
+from benchlab.study.room import NO_ROOM
 from benchlab.study.search.lab import BudgetSpentError
 from benchlab.study.search.probe import Probe
-from benchlab.study.search.steps import LOOKS, NoResultError, Step, Steps
+from benchlab.study.search.steps import GAP, LOOKS, NoResultError, Step, Steps
 
 
 @dataclass(frozen=True)
@@ -69,20 +71,20 @@ def measure_gap(steps: Steps, baseline: Probe, other: Probe, threshold: float) -
 
 
 def _take(steps: Steps, probes: list[Probe], is_clear: Callable[[Readings], bool]) -> Step:
-    """Whether slices are sound shows only once they have run."""
-    if steps.in_slices and not steps.plan.matrix.is_sliced:
-        try:
-            step = steps.take("gap", probes, is_clear)
-        except NoResultError as error:
-            step = error.step
+    """Whether the host has room for slices, and whether they are sound, shows only once they are tried."""
+    if not steps.in_slices or steps.plan.matrix.is_sliced:
+        return steps.take(GAP, probes, is_clear)
+    try:
+        step = steps.take(GAP, probes, is_clear)
         if not (why := step.study and misled(step.study.measurements)):
-            return _with_reference(step, probes[0])
-        steps.say(f"The search goes on in whole starts, because {why}")
-        steps.in_slices = False
-    return steps.take("gap", probes, is_clear)
-
-
-def _with_reference(step: Step, reference: Probe) -> Step:
-    if why := step.readings.failures.get(reference.name):
-        raise NoResultError(reference.name, why, step)
-    return step
+            return step
+    except NoResultError as error:
+        if not (why := error.step.study and misled(error.step.study.measurements)):
+            raise
+    except LabError as error:
+        if NO_ROOM not in str(error):
+            raise
+        why = "the host has no room for two servers"
+    steps.say(f"The search goes on in whole starts, because {why}")
+    steps.in_slices = False
+    return steps.take(GAP, probes, is_clear)

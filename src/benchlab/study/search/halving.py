@@ -27,7 +27,8 @@ class Group:
 
     names: tuple[str, ...]
     beside: Moved = frozenset()
-    share: float = 1
+    share: float = 1  # at most, until a halving has measured it
+    is_measured: bool = False
     orders_tried: int = 0
 
     @property
@@ -73,7 +74,7 @@ class Halving:
             for half, share in zip(group.halves, (first, second), strict=True):
                 is_larger = share.value == max(first.value, second.value)
                 if share.value >= LEAST_SHARE and (share.low > 0 or is_larger):
-                    self._keep(replace(half, share=share.value))
+                    self._keep(replace(half, share=share.value, is_measured=True))
 
     def _reorder(self, group: Group) -> None:
         """The server took the whole group but not half, so the cut parted options that need each other."""

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from benchlab.core.errors import LabError
+from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.variants import Plan
+from benchlab.plan.which import listed
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
 from benchlab.results.reader import read_study
@@ -40,16 +41,13 @@ class Lab:
     listener: events.Listener = lambda _: None
     deadline: float | None = None  # on the monotonic clock; no start begins after it
     _known_to_work: tuple[Matrix, Path] | None = None
-    _retried: set[Path] = field(default_factory=set)
 
     def measure(self, matrix: Matrix, folder: Path) -> Study:
         """A folder that lacks nothing is only read, so a search resumes by going through its steps again."""
         study = self._stored(matrix, folder)
-        is_retry = self.retry_failed and folder not in self._retried
-        self._retried.add(folder)
         has_failures = study and any(m.status.is_failure for m in study.measurements)
-        if not study or measurements_left(study, Plan(matrix)) or (is_retry and has_failures):
-            study = self._measured(matrix, folder, is_retry)
+        if not study or measurements_left(study, Plan(matrix)) or (self.retry_failed and has_failures):
+            study = self._measured(matrix, folder)
         self._known_to_work = self._known_to_work or (matrix, folder)
         return study
 
@@ -58,11 +56,18 @@ class Lab:
         if not results.study_file.exists():
             return None
         study = read_study(folder)
+        if others := sorted(
+            {m.cell.get("config", study.name) for m in study.measurements} - {*matrix.configs}
+        ):
+            raise BadInputError(
+                f"{folder} holds results of {listed(others, 3)}, which this search does not compare; "
+                "choose another folder with --out"
+            )
         refuse_changed_meaning(Plan(matrix), results, study)
         return study
 
-    def _measured(self, matrix: Matrix, folder: Path, retry_failed: bool) -> Study:
-        done = self._run(matrix, folder, retry_failed)
+    def _measured(self, matrix: Matrix, folder: Path) -> Study:
+        done = self._run(matrix, folder, self.retry_failed)
         if failure := done.playbook.failure:
             has_begun = done.study and done.study.measurements
             raise (LabError if has_begun or not self._hosts_work(folder) else NotSetUpError)(failure)

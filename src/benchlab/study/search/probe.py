@@ -6,7 +6,7 @@ from itertools import product
 
 from benchlab.core.errors import BadInputError
 from benchlab.matrix.axes import CLIENT_AXES, WORK_AXES
-from benchlab.matrix.my_cnf import MatrixBuild
+from benchlab.matrix.my_cnf import MatrixBuild, MyCnf
 from benchlab.matrix.schema import Config, Matrix
 from benchlab.matrix.software import Allocator
 from benchlab.plan.client_axes import ClientAxes
@@ -15,30 +15,40 @@ from benchlab.plan.variants import Plan, Variant
 
 @dataclass(frozen=True)
 class Probe:
-    """Its config holds every option that the matrix gave it, so that a search can also take one away."""
+    """Its config also holds the matrix's own `mysqld`, so that a search can take an option away."""
 
     name: str
     config: Config
     build: MatrixBuild
     allocator: Allocator
+    my_cnf: MyCnf | None  # the one that it runs with, from wherever the matrix gives it
 
     @classmethod
     def of(cls, plan: Plan, variant: Variant, name: str) -> "Probe":
         matrix, labels = plan.matrix, variant.labels
         chosen = {axis: value for axis, value in variant.axes.items() if axis in matrix.axes}
         values = {axis: chosen[axis] for axis in chosen.keys() & Config.model_fields.keys() - {"my_cnf"}}
+        build, file = matrix.builds[labels["build"]], variant.my_cnf.file if variant.my_cnf else None
+        # A build's own options stay with it, or the build that loads the data would get them too.
+        inherited = {
+            *variant.from_my_cnf,
+            *(n for n, v in build.mysqld.items() if variant.options.get(n) == v),
+        }
         config = Config.model_validate(
             {
                 **values,
                 **variant.configured,
                 "build": labels["build"],
                 "allocator": labels["allocator"],
-                "mysqld": {n: value for n, value in variant.options.items() if n not in variant.from_my_cnf},
-                "my_cnf": variant.my_cnf and variant.my_cnf.file,
+                "mysqld": {name: value for name, value in variant.options.items() if name not in inherited},
+                "my_cnf": None if file is (build.my_cnf or matrix.my_cnf) else file,
             }
         )
-        build = matrix.builds[labels["build"]].model_copy(update={"mysqld": {}, "my_cnf": None})
-        return cls(name, config, build, matrix.allocator(labels["allocator"]))
+        return cls(name, config, build, matrix.allocator(labels["allocator"]), file)
+
+    def has_the_code_of(self, other: "Probe") -> bool:
+        mine, theirs = (each.build.software.model_dump(exclude={"mysqld"}) for each in (self, other))
+        return mine == theirs
 
 
 def matrix_of(plan: Plan, probes: Sequence[Probe]) -> Matrix:
@@ -53,7 +63,6 @@ def matrix_of(plan: Plan, probes: Sequence[Probe]) -> Matrix:
             "axes": {axis: plan.values(axis) for axis in WORK_AXES if axis in matrix.axes},
             "exclude": _not_shared(plan),
             "mysqld": {},
-            "my_cnf": None,
             "my_cnf_axis": {},
             "baseline": {"config": probes[0].name},
         }

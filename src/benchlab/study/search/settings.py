@@ -14,7 +14,6 @@ from benchlab.host.proof.options import variables_for
 from benchlab.matrix import server_options
 from benchlab.matrix.axes import DEFAULTS, OPTION_AXES
 from benchlab.matrix.mistakes import MistakeError
-from benchlab.matrix.schema import Config
 from benchlab.plan.same_server import IDENTITY
 from benchlab.plan.which import listed
 from benchlab.results.model import Measurement
@@ -41,6 +40,7 @@ class Setting:
     name: str
     kind: Kind
     values: Mapping[str, Value]  # by the name of each side
+    only_on: str | None = None  # the side that has this variable, if the other does not
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _of_process(*probes: Probe) -> Iterator[Setting]:
 
 def _options(one: Running, other: Running) -> Iterator[Setting]:
     # Within one build, a variable that nobody set can only have followed one that somebody did.
-    has_own_defaults = one.probe.build != other.probe.build
+    has_own_defaults = not one.probe.has_the_code_of(other.probe)
     unasked = one.variables.keys() & other.variables.keys() if has_own_defaults else set()
     for name in unasked | one.asked | other.asked:
         is_users = name in one.own or name in other.own
@@ -100,7 +100,9 @@ def _options(one: Running, other: Running) -> Iterator[Setting]:
         shown = [value.shown for value in values]
         is_secret = any(set_aside.why(name, each, False, False) == set_aside.SECRET for each in shown)
         if shown[0] != shown[1] and not is_secret and (is_users or all(value.lines for value in values)):
-            yield Setting(name, Kind.OPTION, {one.probe.name: values[0], other.probe.name: values[1]})
+            having = [side.probe.name for side in (one, other) if name in side.variables]
+            by_side = {one.probe.name: values[0], other.probe.name: values[1]}
+            yield Setting(name, Kind.OPTION, by_side, having[0] if len(having) == 1 else None)
 
 
 def _value(name: str, side: Running, opposite: Running) -> Value:
@@ -144,7 +146,7 @@ def moved(side: Probe, opposite: Probe, settings: Iterable[Setting]) -> Probe:
         names.append(setting.name)
         value, env = setting.values[opposite.name], probe.allocator.env
         if setting.kind is Kind.OPTION:
-            probe = replace(probe, config=_with_lines(probe.config, setting.name, value.lines))
+            probe = _with_lines(probe, setting.name, value.lines)
         elif setting.kind is Kind.CPUS:
             probe = replace(probe, config=probe.config.model_copy(update={"cpus": value.shown}))
         elif setting.kind is Kind.ALLOCATOR:
@@ -160,16 +162,23 @@ def moved(side: Probe, opposite: Probe, settings: Iterable[Setting]) -> Probe:
     return replace(probe, name=name, config=probe.config.model_copy(update={"allocator": allocator}))
 
 
-def _with_lines(config: Config, variable: str, lines: Options) -> Config:
-    options = {n: value for n, value in config.mysqld.items() if variable not in variables_for(n)} | lines
+def _with_lines(probe: Probe, variable: str, lines: Options) -> Probe:
+    def without(options: Options) -> Options:
+        return {name: value for name, value in options.items() if variable not in variables_for(name)}
+
+    config, build, file = probe.config, probe.build, probe.my_cnf
+    options = without(config.mysqld) | lines
     update: dict[str, object] = {"mysqld": options}
     # An axis would win over the option.
     if axis := OPTION_AXES.get(variable):
         update[axis] = None
         if axis == "thread_pool_size" and (config.thread_pool_size or "off") != "off":
-            pool = {"thread_handling": "pool-of-threads", "thread_pool_size": config.thread_pool_size}
-            update["mysqld"] = {name: value for name, value in pool.items() if name != variable} | options
-    if file := config.my_cnf:
-        in_file = [line.name for line in file.lines if variable in variables_for(line.name)]
-        update["my_cnf"] = file.model_copy(update={"drop": list(dict.fromkeys([*file.drop, *in_file]))})
-    return config.model_copy(update=update)
+            pool: Options = {"thread_handling": "pool-of-threads", axis: config.thread_pool_size}
+            update["mysqld"] = without(pool) | options
+    # A line of the config wins over those of the build and of the file. With none, theirs must go.
+    if not lines and without(build.mysqld) != build.mysqld:
+        build = build.model_copy(update={"mysqld": without(build.mysqld)})
+        update["build"] = f"{str(config.build)[:150]}-{digest(build.mysqld)[:6]}"
+    if not lines and file and (own := [x.name for x in file.lines if variable in variables_for(x.name)]):
+        update["my_cnf"] = file = file.model_copy(update={"drop": [*file.drop, *dict.fromkeys(own)]})
+    return replace(probe, config=config.model_copy(update=update), build=build, my_cnf=file)

@@ -79,7 +79,9 @@ class Side:
 
     def movable(self) -> tuple[list[str], dict[str, str]]:
         """The settings that this side takes all at once, and why it refuses each of the others."""
-        names, refused = [setting.name for setting in self.settings], dict[str, str]()
+        lacking = [each.name for each in self.settings if each.only_on == self.opposite.name]
+        refused = dict.fromkeys(lacking, f"{self.probe.name} has no such variable")
+        names = [each.name for each in self.settings if each.name not in refused]
         while names and (why := self._why_not(names)):
             culprits = named_in(why, names) or [self.first_refused(names)]
             refused |= dict.fromkeys(culprits, why)

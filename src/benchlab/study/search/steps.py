@@ -11,6 +11,7 @@ from benchlab.matrix.objective import Objective
 from benchlab.matrix.schema import Matrix, Rounds
 from benchlab.plan.slices import obstacles
 from benchlab.plan.variants import Plan
+from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
 from benchlab.stats.objective import metric_for
 from benchlab.stats.shares import Readings
@@ -18,6 +19,7 @@ from benchlab.study.search.lab import NotSetUpError
 from benchlab.study.search.probe import Probe, matrix_of
 
 FOLDER = "steps"
+GAP = "gap"  # the purpose of the first step, which alone is profiled
 LOOKS = 3
 _FEWEST_ROUNDS = 3
 
@@ -62,7 +64,9 @@ class Steps:
         why = next(obstacles(Plan(steps._matrix([Probe.of(plan, plan.variants[0], "any")], 1))), None)
         if why and matrix.is_sliced:
             raise BadInputError(f"{why}; use `interleave: starts`")
-        steps.in_slices = matrix.is_sliced if "interleave" in matrix.model_fields_set else not why
+        begun = ResultsFolder(folder).matrix()
+        may_slice = not why and (not begun or begun.is_sliced)
+        steps.in_slices = matrix.is_sliced if "interleave" in matrix.model_fields_set else may_slice
         return steps
 
     @property
@@ -91,12 +95,11 @@ class Steps:
         """The first probe is the reference. Steps of one purpose and the same probes share their rounds."""
         probes = list({probe.name: probe for probe in probes}.values())
         identity = self._matrix(probes, 1).model_dump(mode="json")
-        is_first = not self.taken
-        folder = self.folder if is_first else self.folder / FOLDER / slug(purpose, identity)
+        folder = self.folder / FOLDER / slug(purpose, identity) if self.taken else self.folder
         for count in rounds or self.rounds:
             self.say(f"{purpose}: {len(probes)} variants, {count} round{'s' * (count > 1)}")
             matrix = self._matrix(probes, count)
-            if not is_first and self.metric.name != "allocator_cpu_share":
+            if purpose != GAP and self.metric.name != "allocator_cpu_share":
                 matrix = matrix.model_copy(update={"profile": False})
             try:
                 step = self.read(self.measure(matrix, folder), probes[0].name, count)
