@@ -14,7 +14,6 @@ from benchlab.report.wording import Names
 from benchlab.results.model import MeasurementWarning
 from benchlab.stats.compare import compare_studies, compare_within
 from tests.support.studies import MadeUpDetails, changed, ended, make_matrix, simulate
-from tests.unit.test_import import benchlab  # noqa: F401
 from tests.unit.test_report import summary
 
 WIDE = make_matrix(axes={"threads": list(range(1, 17))}, rounds=2)
@@ -129,7 +128,7 @@ def test_what_voids_a_verdict_is_in_the_answer(kind, voids):
         *(("report", "--format", form) for form in ("text", "markdown", "json", "html")),
     ],
 )
-def test_warnings_come_before_every_verdict(benchlab, monkeypatch, command):  # noqa: F811
+def test_warnings_come_before_every_verdict(benchlab, monkeypatch, command):
     study = with_warning(simulate(UPGRADE, lambda cell: 1 + (cell["build"] == "new")), "stall", "stalled")
     for module in (compare_command, report_command):
         monkeypatch.setattr(module, "read_study", lambda _, **how: study)
