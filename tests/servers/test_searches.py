@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from benchlab.plan.warnings import ONE_ROUND
 from benchlab.results.reader import read_study
 from tests.support.lab import MYSQL, benchlab, write_matrix
 from tests.support.software import Installer, commit
@@ -32,6 +33,7 @@ def search(lab, folder, command, matrix, *arguments):
     file = write_matrix(folder, {**matrix, "rounds": 3})
     done = lab.command(command, file, "--out", folder / "results", "--format", "json", *arguments)
     assert done.returncode == 0, done.stderr
+    assert ONE_ROUND not in done.stderr
     found = json.loads(done.stdout)
     print(found["answer"], found["starts"], "starts")
     return found

@@ -10,6 +10,7 @@ from benchlab.host.proof.option_values import number
 from benchlab.plan import aging, foresight, own_sql, same_server, sizing, workloads
 from benchlab.plan.variants import Plan, Variant
 
+ONE_ROUND = "one round gives no interval, so there will be no verdict"
 _ROWS_PER_THREAD_FOR_FEW_DEADLOCKS = 100
 _TERMINALS_PER_WAREHOUSE = 10
 
@@ -115,4 +116,4 @@ def _design(plan: Plan) -> Iterator[str]:
     for index in sorted(plan.unused_exclusions):
         yield f"rule {index + 1} under exclude matches no cell"
     if plan.baseline and plan.matrix.rounds.max == 1 and not plan.matrix.smoke:
-        yield "one round gives no interval, so there will be no verdict"
+        yield ONE_ROUND

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.variants import Plan
+from benchlab.plan.warnings import ONE_ROUND
 from benchlab.plan.which import listed
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
@@ -99,7 +100,9 @@ class Lab:
     def _listen(self, event: events.Event) -> None:
         if isinstance(event, events.Starting):
             self._stop_if_late()
-        self.listener(event)
+        # Only a trial start has one round, and it needs no verdict.
+        if event != events.Warned(ONE_ROUND):
+            self.listener(event)
 
     def _stop_if_late(self) -> None:
         if self.deadline is not None and time.monotonic() >= self.deadline:
