@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchlab.catalog.option_groups import is_read
+from benchlab.catalog.option_groups import is_for_a_server, is_read
 from benchlab.matrix.option_file import OptionFile
 from tests.support.lab import MARIADB, MYSQL, benchlab
 from tests.support.production import PASSWORDS, line_of, write_production
@@ -83,7 +83,12 @@ def write_awkward(folder):
 
 
 def as_the_lab_reads(file, flavor, version):
-    entries = [entry for entry in OptionFile(file).entries if is_read(entry.group, flavor, version)]
+    """Without the groups of mysqld_safe, which the lab reads too, but mysqld does not."""
+    entries = [
+        entry
+        for entry in OptionFile(file).entries
+        if is_for_a_server(entry.group) and is_read(entry.group, flavor, version)
+    ]
     return "".join(f"--{e.name} " if e.value is None else f"--{e.name}={e.value} " for e in entries)
 
 
