@@ -1,9 +1,9 @@
-"""Where the level of a series changes. ruptures proposes places, and a t-test keeps those beyond noise."""
+"""Where the level of a series changes. ruptures proposes places, and tests keep those beyond noise."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import fmean, median
+from statistics import fmean, median, pvariance
 
 from benchlab.stats.intervals import Estimate
 
@@ -45,9 +45,9 @@ def _changes(logs: Sequence[float], alpha: float, threshold: float) -> Changes:
             abs(step.log_ratio) / (step.margin(alpha / (len(logs) - 1)) or math.inf) for step in steps
         ]
         weak = [i for i, step in enumerate(steps) if strength[i] <= 1 or abs(step.ratio - 1) <= threshold]
-        if not weak:
+        if not weak and _is_not_flat(logs, places, alpha):
             return [(place, step.ratio) for place, step in zip(places, steps, strict=True)]
-        del places[min(weak, key=strength.__getitem__)]
+        del places[min(weak or range(len(places)), key=strength.__getitem__)]
     return []
 
 
@@ -64,11 +64,29 @@ def _proposed(logs: Sequence[float]) -> list[int]:
     return [int(place) for place in search.predict(pen=3 * math.log(len(logs)))[:-1]]
 
 
+def _levels(logs: Sequence[float], places: list[int]) -> list[Sequence[float]]:
+    return [logs[start:end] for start, end in pairwise([0, *places, len(logs)])]
+
+
+def _squares(levels: Sequence[Sequence[float]]) -> float:
+    return sum(pvariance(level) * len(level) for level in levels)
+
+
+def _is_not_flat(logs: Sequence[float], places: list[int], alpha: float) -> bool:
+    """An F-test. Several cuts can make a short series' noise look so small that each passes its t-test."""
+    from scipy.special import fdtrc
+
+    cuts, freedom = len(places), len(logs) - len(places) - 1
+    within = _squares(_levels(logs, places))
+    ratio = (_squares([logs]) - within) / cuts / max(within / freedom, _LEAST_NOISE**2)
+    # All the ways to cut once share half of alpha, the ways to cut twice a quarter, and so on.
+    return bool(fdtrc(cuts, freedom, ratio) < alpha / 2**cuts / math.comb(len(logs) - 1, cuts))
+
+
 def _steps(logs: Sequence[float], places: list[int]) -> list[Estimate]:
-    levels = [logs[start:end] for start, end in pairwise([0, *places, len(logs)])]
+    levels = _levels(logs, places)
     means, freedom = [fmean(level) for level in levels], len(logs) - len(levels)
-    squares = sum((value - mean) ** 2 for level, mean in zip(levels, means, strict=True) for value in level)
-    noise = max(math.sqrt(squares / freedom), _LEAST_NOISE) if freedom else None
+    noise = max(math.sqrt(_squares(levels) / freedom), _LEAST_NOISE) if freedom else None
     return [
         Estimate(
             means[i + 1] - means[i],
