@@ -173,7 +173,8 @@ def test_a_load_that_stops_half_way_is_never_measured(lab, open_folder, tmp_path
     # Not the sysbench that is only asked what the script defines, before any server runs.
     lab.client("--mysql-db=", "prepare")
     lab.server().kill()
-    assert re.search("could not be loaded: mysqld died. Its log ends: .*ready", process.communicate()[0])
+    cause = r"could not be loaded: mysqld was ended by signal 9 \(SIGKILL\). Its log ends: .*ready"
+    assert re.search(cause, process.communicate()[0])
     assert "ready for connections" in next(run.folder.rglob("attempt-2/load-error.log")).read_text()
     assert set(lab.root.glob("datasets/*/snapshot")) == snapshots
 
