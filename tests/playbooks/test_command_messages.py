@@ -16,16 +16,16 @@ RAW = re.compile(
 
 
 @pytest.mark.slow
-def test_errors_of_a_command_an_action_and_a_module_are_plain(tmp_path):
+def test_errors_of_a_command_an_action_and_a_module_are_plain(tmp_path, place):
     (tmp_path / "file").touch()
-    lab, matrix = Lab.at(tmp_path), write_matrix(tmp_path, {"builds": {"m": MYSQL}})
+    lab, matrix = Lab.at(place), write_matrix(tmp_path, {"builds": {"m": MYSQL}})
     in_command = benchlab(
         "stop", "-i", lab.inventory, env={**os.environ, "XDG_CACHE_HOME": tmp_path / "file"}
     )
     in_module = lab.command("provision", matrix, "--", "-e", f"benchlab_root={tmp_path}/file")
     (tmp_path / "results/.running").mkdir(parents=True)
     in_action = lab.command(
-        "provision", matrix, "--", "-e", "lab_host_purpose=run", "-e", f"results_dir={tmp_path}/results"
+        "provision", matrix, "--", "-e", "benchmark_purpose=run", "-e", f"results_dir={tmp_path}/results"
     )
     assert f"{tmp_path}/file/benchlab/logs: Not a directory" in in_command.stderr
     assert f"{tmp_path}/file: Not a directory" in in_module.stderr
