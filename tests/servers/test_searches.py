@@ -77,11 +77,12 @@ def test_the_log_buffer_is_a_large_part_of_the_memory_that_8_4_adds(lab, tmp_pat
     assert benchlab("report", found["folders"][-1]).returncode == 0
 
 
-def test_bisect_finds_the_release_from_which_an_option_costs_memory(lab, tmp_path):
-    """MySQL 8.0.30 brought innodb_redo_log_capacity, and earlier releases pass over it."""
+def test_bisect_finds_the_release_that_added_most_memory(lab, tmp_path):
+    """A plain study gives 363, 363, 361, 383 and 391 MiB for 8.0.21, 22, 25, 26 and 28."""
     matrix = {"builds": {"mysql": MYSQL}, "axes": ONE_CELL}
-    found = search(lab, tmp_path, "bisect", matrix, *RSS, "--good", "8.0.25", "--bad", "8.0.33")
-    assert found["finding"] == "step"
+    found = search(lab, tmp_path, "bisect", matrix, *RSS, "--good", "8.0.21", "--bad", "8.0.28")
+    assert (found["finding"], found["last_good"], found["first_bad"]) == ("step", "8.0.25", "8.0.26")
+    assert 1.03 < found["ratio"] < 1.09
 
 
 def test_bisect_finds_the_commit_and_skips_one_that_does_not_build(lab, tmp_path):
