@@ -85,9 +85,9 @@ def test_bisect_finds_the_release_that_added_most_memory(lab, tmp_path):
     assert 1.03 < found["ratio"] < 1.09
 
 
-def test_bisect_finds_the_commit_and_skips_one_that_does_not_build(lab, tmp_path):
+def test_bisect_finds_the_commit_and_skips_one_that_does_not_build(lab, tmp_path, place):
     """Each commit installs a real server in place of compiling one. The planted one moves from 8.0 to 8.4."""
-    installer, repo = Installer(lab.root), tmp_path / "repo"
+    installer, repo = Installer(place / "servers"), tmp_path / "repo"
     old, new = (installer.build(**{**MYSQL, "version": v})["basedir"] for v in ("8.0.33", "8.4.2"))
 
     def project(base):
