@@ -60,7 +60,7 @@ def two_variants(plan: Plan) -> tuple[Variant, Variant]:
         titles = listed([plan.title(variant) for variant in plan.variants], 4, "; ", "; and ")
         raise BadInputError(
             f"explain needs a matrix of two variants, and this one has {len(plan.variants)}: {titles}. "
-            "Use --set to choose two"
+            "Use --set to choose two, as in --set 'axes.allocator=[glibc, jemalloc]'"
         )
     first, second = plan.variants
     for axis in ("engine", "rows"):

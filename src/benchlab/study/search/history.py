@@ -19,7 +19,7 @@ def history(plan: Plan, good: str, bad: str, between: Sequence[str] | None = Non
     if len(plan.variants) != 1:
         raise BadInputError(
             f"bisect needs a matrix of one build and one variant, and this one has {len(plan.variants)}. "
-            "Use --set to choose one"
+            "Use --set to choose one, as in --set axes.allocator=glibc"
         )
     probe = Probe.of(plan, plan.variants[0], "")
     if plan.matrix.dataset.loaded_by == probe.config.build:
