@@ -56,6 +56,9 @@ def causes(found):
 def test_planted_causes_are_found_among_twenty_harmless_differences(lab, tmp_path, metric, planted):
     configs = {"old": {}, "new": {"mysqld": HARMLESS | planted}}
     matrix = {"builds": {"mysql": MYSQL}, "configs": configs, "axes": ONE_CELL}
+    if metric == "qps":
+        # Beside other tests, a search may fall back to whole starts, which take longer than the time limit.
+        matrix["interleave"] = "slices"
     found = search(lab, tmp_path, "explain", matrix, "--metric", metric)
     assert found["differences"].keys() == {*HARMLESS, *planted}
     assert causes(found) == set(planted)
