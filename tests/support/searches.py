@@ -15,6 +15,7 @@ from benchlab.study.search.explain import explain
 from benchlab.study.search.history import history
 from benchlab.study.search.steps import Steps
 from benchlab.study.search.study_runner import BudgetSpentError, NotSetUpError
+from benchlab.study.search.tune.tuning import Tuning
 
 OPTIONS = [f"option_{number:02}" for number in range(22)]
 
@@ -22,6 +23,10 @@ OPTIONS = [f"option_{number:02}" for number in range(22)]
 @dataclass(frozen=True)
 class _Variables(Details):
     variables: dict
+    counters: dict
+
+    def status_changes(self):
+        return self.counters
 
     def server_variables(self):
         return self.variables
@@ -39,6 +44,9 @@ class MadeUpLab:
     refusal: Callable = lambda server: None
     broken_builds: tuple = ()
     steps_in_budget: float = math.inf
+    more_metrics: Callable = lambda server: {}
+    counters: dict = field(default_factory=dict)
+    facts: dict = field(default_factory=dict)
     matrices: dict = field(default_factory=dict)
 
     def __call__(self, matrix, folder):
@@ -53,7 +61,7 @@ class MadeUpLab:
             level = chance.gauss(0, self.drift)
             for variant in variants:
                 found += self._start(matrix, variant, number, level + chance.gauss(0, self.noise))
-        return Study(folder, matrix.name, found, matrix, {"db1": {}})
+        return Study(folder, matrix.name, found, matrix, {"db1": self.facts})
 
     def _start(self, matrix, variant, number, luck):
         version = matrix.builds[variant.labels["build"]].version
@@ -73,8 +81,8 @@ class MadeUpLab:
             Measurement(
                 *("db1", number, cell, Status.INVALID if why else Status.OK, why or ""),
                 implied={**variant.implied, **variant.configured},
-                metrics={} if why else metrics(cell),
-                details=_Variables(variables),
+                metrics={} if why else metrics(cell) | self.more_metrics(server),
+                details=_Variables(variables, self.counters),
             )
             for cell in variant.cells
         ]
@@ -116,3 +124,9 @@ def patch(server):
 def bisected(lab, good="8.0.11", bad="8.0.42", metric=None):
     steps = steps_of({"builds": {"mysql": build(good)}}, lab, metric)
     return bisect(steps, history(steps.plan, good, bad), 0.03)
+
+
+def tuned(lab, metric=None, deadline=None, **keys):
+    found = Tuning(steps_of({"builds": {"mysql": build("8.4.2")}, **keys}, lab, metric), 0.03, deadline)
+    found.run()
+    return found

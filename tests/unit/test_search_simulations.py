@@ -1,4 +1,4 @@
-"""The error rates in docs/method.md for explain, bisect and trend. `pytest -s -m slow` prints them."""
+"""The error rates in docs/method.md for explain, bisect, tune and trend. `pytest -s -m slow` prints them."""
 
 import math
 import random
@@ -6,9 +6,20 @@ from collections import Counter
 
 import pytest
 
+from benchlab.report.searches.tuning import findings
 from benchlab.stats.trend.change_points import change_points
 from benchlab.study.search.bisect import Finding
-from tests.support.searches import OPTIONS, MadeUpLab, bisected, costing, explained, named, patch, two_configs
+from tests.support.searches import (
+    OPTIONS,
+    MadeUpLab,
+    bisected,
+    costing,
+    explained,
+    named,
+    patch,
+    tuned,
+    two_configs,
+)
 
 SEARCHES = pytest.mark.parametrize("searches", [5, pytest.param(200, marks=pytest.mark.slow)])
 
@@ -73,6 +84,48 @@ def test_bisect_pins_a_step_and_no_slide(searches, noise, is_gradual):
     assert seen["wrong"] <= most(searches, 0.05)
     if noise == 0.01:
         assert searches - seen["gradual" if is_gradual else "step"] <= most(searches, 0.05)
+
+
+# Five each of switches, words and numbers. The server has the first value of each.
+TUNABLE = dict(zip(OPTIONS, [["OFF", "ON"], ["a", "b", "c"], ["1", "2", "4", "8", "16"]] * 5, strict=False))
+TUNINGS = pytest.mark.parametrize("searches", [3, pytest.param(100, marks=pytest.mark.slow)])
+
+
+def noisy_tuning(speed, seed):
+    defaults = {"8.4.2": {name: values[0] for name, values in TUNABLE.items()}}
+    lab = MadeUpLab(lambda server: 1 / speed(server), 0.05, seed=seed, defaults=defaults)
+    return findings(tuned(lab, tune=TUNABLE, seed=seed)).data
+
+
+@TUNINGS
+def test_tune_seldom_recommends_a_change_where_nothing_matters(searches):
+    found = [noisy_tuning(lambda server: 1, seed) for seed in range(searches)]
+    alarms = sum(bool(each["changes"]) for each in found)
+    print(f"recommended {alarms} of {searches}, in {max(each['starts'] for each in found)} starts at most")
+    assert alarms <= 0.05 * searches
+
+
+@TUNINGS
+def test_tune_finds_most_of_the_gain_where_3_of_15_options_matter(searches):
+    """They are worth 25%, 15% and 10%. A number gains by steps up to 8, and the wrong word loses as much."""
+    worth = {"ON": 1, "b": -1, "c": 1, "2": 1 / 3, "4": 2 / 3, "8": 1, "16": 1}
+    seen, best = Counter(), 1.25 * 1.15 * 1.1
+    for seed in range(searches):
+        true = dict(zip(random.Random(seed).sample(list(TUNABLE), 3), (1.25, 1.15, 1.1), strict=True))
+
+        def speed(server, true=true):
+            return math.prod(gain ** worth.get(server.get(name), 0) for name, gain in true.items())
+
+        found = noisy_tuning(speed, seed)
+        ratio = speed({name: each["tuned"] for name, each in found["changes"].items()})
+        seen["reached"] += ratio - 1 >= 0.9 * (best - 1) and found["starts"] <= 150
+        seen["over 150 starts"] += found["starts"] > 150
+        seen["interval misses"] += bool(found["changes"]) and not found["low"] <= ratio <= found["high"]
+        seen["an idle change"] += bool(found["changes"].keys() - true.keys())
+        seen["starts"] += found["starts"]
+    print({name: count / searches for name, count in seen.items()})
+    assert searches - seen["reached"] <= math.ceil(0.1 * searches)
+    assert seen["interval misses"] <= most(searches, 0.05)
 
 
 def nights(seed, step_at=30, count=30):

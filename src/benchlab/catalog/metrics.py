@@ -76,3 +76,8 @@ BY_NAME = {
     )
 }
 SHARES = ("allocator_cpu_share", "buffer_pool_miss_rate")
+MAY_BE_ZERO = tuple(
+    name
+    for name in BY_NAME
+    if name.startswith(("disk_", "stall_", "ignored_", "rss_growth_")) or name in SHARES
+)

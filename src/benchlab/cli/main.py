@@ -28,7 +28,7 @@ from benchlab.cli.shared import complain
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.matrix.mistakes import first_mistake
 
-_RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown", "explain", "bisect")
+_RUN_ANSIBLE = ("provision", "run", "status", "up", "stop", "teardown", "explain", "bisect", "tune")
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -47,6 +47,7 @@ for command in (
     recipe.recipe,
     search.explain,
     search.bisect,
+    search.tune,
     trend.trend,
     hosts.teardown,
 ):

@@ -45,6 +45,8 @@ def _mentions(matrix: Matrix) -> Iterator[tuple[str, str, KeyPath]]:
     for name, config in matrix.configs.items():
         yield from ((axis, value, ("configs", name, axis)) for axis, value in config.values.items())
     yield from ((axis, value, ("baseline", axis)) for axis, value in matrix.baseline.items())
+    if isinstance(allocators := matrix.tune.get("allocator"), list):
+        yield from (("allocator", name, ("tune", "allocator", i)) for i, name in enumerate(allocators))
     if matrix.dataset.loaded_by:
         yield "build", matrix.dataset.loaded_by, ("dataset", "loaded_by")
 

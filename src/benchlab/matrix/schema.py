@@ -16,6 +16,7 @@ from benchlab.matrix.own_workload import OwnWorkload
 from benchlab.matrix.section import Count, MatrixPart, Name, Seconds, ServerOptions, Switch, is_unset
 from benchlab.matrix.software import LIBRARIES, AllocatorEntry
 from benchlab.matrix.sql.keys import MigrationEntry
+from benchlab.matrix.tune import TuneKey
 
 DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
 DEFAULT_DURATION = 60
@@ -184,6 +185,7 @@ class Matrix(MatrixPart):
         default_factory=dict
     )
     objective: Objective = Field(default_factory=Objective)
+    tune: TuneKey = Field(default_factory=dict, exclude_if=lambda tune: not tune)
     hosts: Annotated[
         Literal["each", "spread"], BeforeValidator(lambda v: one_of("mode", v, ("each", "spread")))
     ] = "each"

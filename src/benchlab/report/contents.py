@@ -13,6 +13,7 @@ from benchlab.report.tables import (
     migration_tables,
     my_cnf_files,
     statement_tables,
+    tuned,
     work_tables,
 )
 from benchlab.report.tables import measurement_tables as measured
@@ -38,6 +39,7 @@ def comparison_sections(outcome: Comparisons) -> list[Section]:
 def report_chapters(outcome: Comparisons, names: Names) -> dict[str, list[Section]]:
     return {
         "Verdicts": [
+            *tuned.sections(outcome.studies[0].tuned),
             *ratios.overall(outcome, names, costs=True),
             migration_tables.table(outcome, names),
             limits.table(outcome, names),

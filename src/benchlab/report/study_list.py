@@ -12,6 +12,7 @@ from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
 from benchlab.results.owner import owner
 from benchlab.results.reader import read_study
+from benchlab.results.tuned import FILE as TUNE_FILE
 from benchlab.stats.compare import compare_within
 from benchlab.stats.schedule.unfinished import measurements_left
 from benchlab.study.search.steps import FOLDER as SEARCH_STEPS
@@ -34,7 +35,7 @@ def studies_under(top: Path) -> list[ListedStudy]:
 def _folders(top: Path) -> list[Path]:
     found = []
     for folder, inside, files in os.walk(top):
-        is_study = ResultsFolder(top).study_file.name in files
+        is_study = ResultsFolder(top).study_file.name in files or TUNE_FILE in files
         found += [Path(folder)] * is_study
         inside[:] = [] if is_study else sorted(name for name in inside if not name.startswith("."))
     return found
@@ -57,7 +58,7 @@ def _state(study: Study) -> str:
     faults = [f"{failed} failed"] * bool(failed) + ["damaged"] * bool(study.problems)
     if owner(ResultsFolder(study.folder)):
         state = "running"
-    elif (study.folder / SEARCH_STEPS).is_dir():
+    elif study.tuned or (study.folder / SEARCH_STEPS).is_dir():
         state = "search"
     elif not study.matrix:
         state = "imported"
@@ -67,6 +68,8 @@ def _state(study: Study) -> str:
 
 
 def _answer(study: Study) -> str:
+    if study.tuned:
+        return study.tuned["answer"]
     if not study.measurements:
         return "Nothing has been measured."
     first_step = "Its first step: " if (study.folder / SEARCH_STEPS).is_dir() else ""

@@ -16,7 +16,7 @@ from benchlab.host.runner.capacity.trial import at_rate
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.results.figures import capacity, contention, profile, slices, statements, steady_state, tpcc
 from benchlab.results.figures.deprecations import read_deprecations
-from benchlab.results.figures.resources import Usage, pool_misses, rows_changed
+from benchlab.results.figures.resources import Usage, at_full_pool, pool_misses, rows_changed
 from benchlab.results.model import Details, Measurement, MeasurementWarning, Replayed, Series, Sliced, Status
 from benchlab.results.raw_files import DamagedFileError, load, load_or_empty, load_start
 from benchlab.results.sysbench import log_warnings
@@ -151,6 +151,7 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
         costs = usage.server_cpu_per_query(run) if sliced else usage.per_query_metrics(run)
         metrics |= own.metrics | costs | _allocator_share(start, stacks)
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
+        metrics |= at_full_pool(metrics["rss_peak_bytes"], pool, result)
         metrics |= pool_misses(start.server.engine, result["status_changes"])
         metrics |= rows_changed(result["after"], result["status_changes"])
         if tpcc.is_built_in(cell):

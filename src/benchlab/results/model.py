@@ -12,6 +12,7 @@ from benchlab.host.records.evidence import Answers, Migrated, OwnSqlTotals, Stat
 from benchlab.host.records.job import Start
 from benchlab.matrix.axes import AUTO
 from benchlab.matrix.schema import Matrix
+from benchlab.results.tuned import TuneFile
 
 
 class Status(StrEnum):
@@ -170,6 +171,7 @@ class Study:
     matrix: Matrix | None = None  # None: imported logs only
     facts: Mapping[str, StoredFacts] = field(default_factory=dict)  # by host
     problems: list[str] = field(default_factory=list)  # damaged files, each named
+    tuned: TuneFile | None = None  # if it was opened by the folder of a tuning
 
     @property
     def smoke(self) -> bool:

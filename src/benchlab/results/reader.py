@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from benchlab.results.imports.imported import read_imported
 from benchlab.results.measurement import Proofs, judge, with_answers_of
 from benchlab.results.model import Measurement, Status, StoredFacts, Study
 from benchlab.results.raw_files import DAMAGE, DamagedFileError, cause_of, load, load_start
+from benchlab.results.tuned import read_tuned
 
 _FEWEST_ATTEMPTS_PER_PROCESS = 50
 _MOST_PROCESSES = 8
@@ -19,6 +21,8 @@ _MOST_PROCESSES = 8
 
 def read_study(path: Path, in_parallel: bool = False) -> Study:
     """`in_parallel` forks for a large study, which is safe only in a process that has no other threads."""
+    if tuned := read_tuned(path):
+        return replace(read_study(path / tuned["study"], in_parallel), tuned=tuned)
     folder = ResultsFolder(path)
     name, matrix, problems = path.name, None, []
     try:

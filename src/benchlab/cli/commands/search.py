@@ -1,4 +1,4 @@
-"""`benchlab explain` and `benchlab bisect`."""
+"""`benchlab explain`, `benchlab bisect` and `benchlab tune`."""
 
 import json
 import time
@@ -24,12 +24,17 @@ from benchlab.cli.shared import (
 from benchlab.core.errors import BadInputError
 from benchlab.core.names import slug
 from benchlab.plan.load import load_plan
+from benchlab.report.formats.html import write_report
 from benchlab.report.searches import bisection, explanation
 from benchlab.report.searches.findings import Findings
+from benchlab.results import tuned
+from benchlab.results.folder import ResultsFolder
+from benchlab.results.reader import read_study
 from benchlab.study.actions.opening import results_folder
 from benchlab.study.search import bisect as bisecting
 from benchlab.study.search import explain as explaining
 from benchlab.study.search.history import history
+from benchlab.study.search.steps import FOLDER as STEPS
 from benchlab.study.search.steps import Steps
 from benchlab.study.search.study_runner import StudyRunner
 
@@ -97,6 +102,41 @@ def bisect(
     _show(bisection.findings(found), form, steps)
 
 
+def tune(
+    context: typer.Context,
+    matrix: MatrixArgument,
+    inventory: InventoryOption = None,
+    results: OutOption = None,
+    assignments: SetOption = None,
+    metric: MetricOption = None,
+    threshold: ThresholdOption = "3%",
+    budget: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Try as much as can be confirmed in this time.")
+    ] = None,
+    retry_failed: RetryOption = False,
+    form: FormatOption = SearchFormat.TEXT,
+) -> None:
+    """For a matrix of one variant, find the few changes that make it better."""
+    # NumPy is slow to import, which other commands should not pay.
+    from benchlab.report.searches import tuning
+    from benchlab.study.search.tune.tuning import Tuning
+
+    smallest = read_threshold(threshold)
+    lab = StudyRunner(inventory or [], context.obj, retry_failed, deadline=_deadline(budget))
+    with _steps("tune", matrix, assignments, metric, results, lab) as steps:
+        found = Tuning(steps, smallest, lab.deadline)
+        found.run()
+    if found.study:
+        tuned.store_tuned(steps.folder, tuning.record(found))
+        write_report(read_study(steps.folder), ResultsFolder(steps.folder).report_file)
+    _show(tuning.findings(found), form, steps)
+
+
+def _refuse_if_foreign_to_tune(folder: ResultsFolder) -> None:
+    if {path.name for path in folder.path.glob("[!.]*")} - {STEPS, tuned.FILE, folder.report_file.name}:
+        raise BadInputError(f"{folder.path} is not empty, and is not a tuning's; choose another with --out")
+
+
 def _deadline(budget: str | None) -> float | None:
     seconds = budget_seconds(budget)
     return None if seconds is None else time.monotonic() + seconds
@@ -115,7 +155,7 @@ def _steps(
     if plan.matrix.smoke:
         raise BadInputError(f"a smoke run says nothing about speed, so {command} has nothing to find in it")
     folder = results_folder(plan, results or Path("results") / f"{slug(plan.matrix.name)}-{command}")
-    folder.refuse_if_foreign()
+    (_refuse_if_foreign_to_tune if command == "tune" else ResultsFolder.refuse_if_foreign)(folder)
     with resumable(), closing(Display(messages=err)) as display:
         lab.listener = display.show
         name = read_objective(metric, None).metric

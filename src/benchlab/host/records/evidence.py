@@ -195,6 +195,7 @@ class CellResult(TypedDict, total=False):
     before: Evidence
     after: Evidence
     status_changes: dict[str, int]
+    pool_unfilled_bytes: int
     threads_ended_early: int
     own_sql: OwnSqlTotals
     migrated: Migrated

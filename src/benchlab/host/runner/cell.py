@@ -65,8 +65,11 @@ class CellRunner:
             self._warm_up(self._cell.warmup)
         if self._cell.warmup or self._cell.statement_file:
             before = self._counters()
-        self._was_seen_to_write = writes.happened(at_first, self._measure(before))
+        after = self._measure(before)
+        self._was_seen_to_write = writes.happened(at_first, after)
         self.result["after"] = self._observe()
+        engine, shown = self._server.instance.engine, self.result["after"]["variables"]
+        self.result["pool_unfilled_bytes"] = queries.unfilled_pool(engine, shown, after)
         self.result["log_bytes"] = (self._folder / _LOGS[Phase.MEASURE]).stat().st_size
         self._collectors.finish()
         if self._cell.profile:

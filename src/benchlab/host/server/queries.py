@@ -31,3 +31,12 @@ def redo_capacity(shown: dict[str, str], counted: dict[str, int]) -> int | None:
     """In bytes. From MySQL 8.0.30 on, the variables do not tell which of them is in force."""
     files = int(shown.get("innodb_log_file_size", 0)) * int(shown.get("innodb_log_files_in_group", 1))
     return counted.get("Innodb_redo_log_capacity_resized") or files or None
+
+
+def unfilled_pool(engine: str, shown: dict[str, str], counted: dict[str, int]) -> int:
+    """The bytes of the pool that are not in RSS yet, since a page is first touched when it is used."""
+    lower = {name.lower(): count for name, count in counted.items()}
+    if engine == "rocksdb":
+        size = int(shown.get("rocksdb_block_cache_size", 0))
+        return max(size - lower.get("rocksdb_block_cache_bytes_write", size), 0)
+    return lower.get("innodb_buffer_pool_pages_free", 0) * lower.get("innodb_page_size", 0)

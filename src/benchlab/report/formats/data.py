@@ -87,6 +87,7 @@ def study_data(outcome: Comparisons) -> dict[str, object]:
         "name": study.name,
         "smoke": study.smoke,
         **comparison_data(outcome),
+        **({"tuned": study.tuned} if study.tuned else {}),
         "cells": [_cell(cell, has_nodes) for cell in outcome.cells],
         "hosts": {host: dict(facts) for host, facts in study.facts.items()},
     }

@@ -39,6 +39,8 @@ def choose(study: Study, wanted: Labels, objective: Objective, threshold: float)
         raise BadInputError(f"{study.folder} holds imported logs, which do not say how the server was set up")
     if study.smoke:
         raise BadInputError(f"{study.folder} is a smoke run, whose servers were shrunk; run the real study")
+    if study.tuned and not study.tuned["changes"] and not wanted:
+        raise NoClearBestError(f"tune found nothing to deploy. {study.tuned['answer']}")
     outcome = compare_within(study, threshold=threshold, objective=objective)
     which = CellPhrases(map(server_of, outcome.cells))
     cells = [

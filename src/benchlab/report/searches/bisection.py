@@ -20,7 +20,7 @@ def findings(found: Bisection) -> Findings:
     )
     # A reader of the JSON sees why no build is named.
     unpinned = [] if is_pinned or is_narrowed else [conclusion or answer]
-    warnings = [*search.warnings(steps, gap), *_warnings(found)]
+    warnings = [*search.warnings(steps, gap.study if gap else None), *_warnings(found)]
     data = {
         "metric": steps.metric.name,
         "finding": found.finding.value,

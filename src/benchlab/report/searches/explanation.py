@@ -23,7 +23,7 @@ _MOST_CELLS = 4
 
 def findings(found: Explanation) -> Findings:
     steps, gap = found.steps, found.gap
-    warnings = [*search.warnings(steps, gap), *found.warnings, *_risks(found)]
+    warnings = [*search.warnings(steps, gap.study if gap else None), *found.warnings, *_risks(found)]
     answer = " ".join(
         [search.gap_sentence(steps, gap, found.baseline.name, found.other.name), *_account(found)]
     )

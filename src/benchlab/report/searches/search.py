@@ -1,4 +1,4 @@
-"""What the findings of explain and of bisect have in common."""
+"""What the findings of the searches have in common."""
 
 import shlex
 
@@ -6,6 +6,7 @@ from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.report.searches.findings import as_change
 from benchlab.report.wording import change, counted, describe, percent
 from benchlab.results.figures.slices import misled
+from benchlab.results.model import Study
 from benchlab.stats.compare import compare_within
 from benchlab.stats.verdicts import Verdict
 from benchlab.stats.warnings.warnings import Rank
@@ -50,9 +51,9 @@ def gap_sentence(steps: Steps, gap: Gap | None, baseline: str, other: str) -> st
     )
 
 
-def warnings(steps: Steps, gap: Gap | None) -> list[str]:
-    """Those of the study that measured the gap, and the failures that later steps got by without."""
-    ranked = compare_within(gap.study).ranked_warnings if gap else []
+def warnings(steps: Steps, study: Study | None) -> list[str]:
+    """Those of the study that the answer rests on, and the failures that later steps got by without."""
+    ranked = compare_within(study).ranked_warnings if study else []
     found = [*[_CUT_SHORT] * steps.is_cut_short, *(each.text for each in ranked if each.rank < Rank.NOTE)]
     for step in steps.taken.values():
         measurements = step.study.measurements if step.study else []

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from benchlab.host.records.evidence import Evidence
+from benchlab.host.records.evidence import CellResult, Evidence
 from benchlab.host.records.samples import Samples
 from benchlab.results.sysbench.sysbench_log import SysbenchRun
 
@@ -15,6 +15,9 @@ _DISK_METRICS = {
     "disk_write_bytes_per_query": "write_bytes",
 }
 _BUSY = ("user", "nice", "system", "irq", "softirq")
+FULL_POOL = "rss_at_full_pool_bytes"
+# With one of these, a server may touch its whole pool as it starts.
+_FILL_AT_START = ("locked_in_memory", "innodb_numa_interleave", "innodb_buffer_pool_populate")
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,13 @@ class Usage:
         (began, before), (ended, after) = scans[0], scans[-1]
         queries = _queries_until(run, ended) - _queries_until(run, began)
         return {"context_switches_per_query": (after - before) / queries} if queries > 0 else {}
+
+
+def at_full_pool(rss: float, pool: int, result: CellResult) -> dict[str, float]:
+    if "pool_unfilled_bytes" not in result:
+        return {}
+    is_resident = rss >= pool and any(result["after"]["variables"].get(n) == "ON" for n in _FILL_AT_START)
+    return {FULL_POOL: rss + (0 if is_resident else result["pool_unfilled_bytes"])}
 
 
 def pool_misses(engine: str, counted: Mapping[str, int]) -> dict[str, float]:

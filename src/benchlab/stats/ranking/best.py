@@ -38,6 +38,7 @@ class Best:
 @dataclass(frozen=True)
 class NoBest:
     reason: str
+    risky: Labels | None = None  # the variant that would be best, but for its risk to committed data
 
 
 def server_of(cell: Cell) -> dict[str, str]:
@@ -65,7 +66,7 @@ def best_variant(
         found = _Contest(outcome, asked, which, levelled).winner()
         prefix = f"with {where}, " if len(questions) > 1 else ""
         if isinstance(found, NoBest):
-            return NoBest(prefix + found.reason)
+            return NoBest(prefix + found.reason, found.risky if len(questions) == 1 else None)
         winners[where] = Best(found.variant, found.cells, [prefix + line for line in found.evidence])
     first, *others = winners.values()
     if any(other.variant != first.variant for other in others):
@@ -155,7 +156,7 @@ class _Contest:
         if isinstance(measured, NoBest):
             return measured
         if risky := self._riskier(leader):
-            return NoBest(risky)
+            return NoBest(risky, server_of(leader.cells[0]))
         return Best(server_of(leader.cells[0]), leader.cells, [*held_less.values(), *measured, *out])
 
     def _riskier(self, leader: Standing) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from benchlab.catalog.metrics import BY_NAME
 from benchlab.results.figures import fixed_rate
+from benchlab.results.figures.resources import FULL_POOL
 from benchlab.stats.cells import Cell, Key, Labels, key_of
 
 Limits = Mapping[str, float]
@@ -60,6 +61,9 @@ def _breaches(cell: Cell, limits: Limits) -> Iterator[Breach]:
             yield Breach(cell, f"{past_limit.text} (at worst {worst})", past_limit.in_every_round)
         elif fault := pool_over_limit(max(cell.values("buffer_pool_bytes"), default=0), {name: limit}):
             yield Breach(cell, fault, in_every_round=True)
+        elif name == "rss_peak_bytes" and (full := [each for each in cell.values(FULL_POOL) if each > limit]):
+            over = found(f"{metric.title} would pass {metric.spell(limit)} once the pool fills", len(full))
+            yield Breach(cell, f"{over.text} (at about {metric.spell(max(full))})", over.in_every_round)
         elif len(values) < len(cell.ok):
             yield Breach(cell, f"{metric.title} has a limit, but was not recorded", unknown=True)
 

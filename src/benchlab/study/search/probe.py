@@ -65,6 +65,7 @@ def matrix_of(plan: Plan, probes: Sequence[Probe]) -> Matrix:
             "exclude": _not_shared(plan),
             "mysqld": {},
             "my_cnf_axis": {},
+            "tune": {},
             "baseline": {"config": probes[0].name},
         }
     )

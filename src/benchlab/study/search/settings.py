@@ -146,7 +146,7 @@ def moved(side: Probe, opposite: Probe, settings: Iterable[Setting]) -> Probe:
         names.append(setting.name)
         value, env = setting.values[opposite.name], probe.allocator.env
         if setting.kind is SettingKind.OPTION:
-            probe = _with_lines(probe, setting.name, value.lines)
+            probe = with_lines(probe, setting.name, value.lines)
         elif setting.kind is SettingKind.CPUS:
             probe = replace(probe, config=probe.config.model_copy(update={"cpus": value.shown}))
         elif setting.kind is SettingKind.ALLOCATOR:
@@ -162,7 +162,7 @@ def moved(side: Probe, opposite: Probe, settings: Iterable[Setting]) -> Probe:
     return replace(probe, name=name, config=probe.config.model_copy(update={"allocator": allocator}))
 
 
-def _with_lines(probe: Probe, variable: str, lines: Options) -> Probe:
+def with_lines(probe: Probe, variable: str, lines: Options) -> Probe:
     def without(options: Options) -> Options:
         return {name: value for name, value in options.items() if variable not in variables_for(name)}
 

@@ -37,10 +37,11 @@ class Step:
 class Steps:
     plan: Plan
     metric: Metric
-    folder: Path  # holds the first step, and the others under FOLDER
+    folder: Path  # holds the step that measures a gap, and the others under FOLDER
     measure: Callable[[Matrix, Path], Study]
     say: Callable[[str], None] = lambda _: None
     in_slices: bool = False
+    limits: dict[str, float] = field(default_factory=dict)  # that its studies are judged by
     is_cut_short: bool = False  # by the budget
     taken: dict[Path, Step] = field(default_factory=dict)
 
@@ -65,7 +66,7 @@ class Steps:
             )
         if metric_name and metric.name != metric_name:
             raise BadInputError(f"a fixed rate sets {metric_name}; name a latency with --metric")
-        steps = cls(plan, metric, folder, measure, say)
+        steps = cls(plan, metric, folder, measure, say, limits=steering_limits(matrix))
         why = next(obstacles(Plan(steps._matrix([Probe.of(plan, plan.variants[0], "any")], 1))), None)
         if why and matrix.is_sliced:
             raise BadInputError(f"{why}; use `interleave: starts`")
@@ -98,8 +99,7 @@ class Steps:
     ) -> Step:
         """The first probe is the reference. Steps of one purpose and the same probes share their rounds."""
         probes = list({probe.name: probe for probe in probes}.values())
-        identity = self._matrix(probes, 1).model_dump(mode="json")
-        folder = self.folder / FOLDER / slug(purpose, identity) if self.taken else self.folder
+        folder = self.folder if purpose == GAP and not self.taken else self._folder(purpose, probes)
         for count in rounds or self.rounds:
             self.say(f"{purpose}: {len(probes)} variants, {count} round{'s' * (count > 1)}")
             matrix = self._matrix(probes, count)
@@ -117,6 +117,12 @@ class Steps:
                 break
         return step
 
+    def has_begun(self, purpose: str, probes: Sequence[Probe]) -> bool:
+        return self._folder(purpose, probes).exists()
+
+    def _folder(self, purpose: str, probes: Sequence[Probe]) -> Path:
+        return self.folder / FOLDER / slug(purpose, self._matrix(probes, 1).model_dump(mode="json"))
+
     def read(self, study: Study, reference: str, rounds: int) -> Step:
         """Later rounds are left out, so that a search which resumes decides as it did before."""
         study = replace(study, measurements=[m for m in study.measurements if (m.round or 0) <= rounds])
@@ -126,7 +132,7 @@ class Steps:
         return matrix_of(self.plan, probes).model_copy(
             update={
                 "rounds": Rounds(min=rounds, max=rounds),
-                "objective": Objective(metric=self.metric.name, limits=steering_limits(self.plan.matrix)),
+                "objective": Objective(metric=self.metric.name, limits=self.limits),
                 "interleave": "slices" if self.in_slices else "starts",
             }
         )

@@ -1,0 +1,1 @@
+"""Finds the few changes that make one variant better."""
