@@ -108,6 +108,11 @@ def test_less_is_better_for_memory():
     assert data["ratio"] == pytest.approx(0.8, abs=0.01) == data["shares"][0]["ratio"]
 
 
+def test_the_answer_says_what_a_gain_costs():
+    lab = lab_of(lambda s: 1.5 ** on(s, "one"), more_metrics=lambda s: {"qps": 400 if on(s, "one") else 1000})
+    assert "-60.0%" in findings(tuned(lab, "rss_peak_bytes", tune=SWITCHES)).data["answer"]
+
+
 def test_a_pool_grows_only_while_that_pays():
     lab = lab_of(lambda s: min(pool_of(s), 2 * G) ** 0.2, more_metrics=memory)
     assert tuned(lab, tune={POOL: ["512M", "1G", "2G", "4G", "8G"]}).changes == {POOL: "2G"}

@@ -39,7 +39,7 @@ def comparison_sections(outcome: Comparisons) -> list[Section]:
 def report_chapters(outcome: Comparisons, names: Names) -> dict[str, list[Section]]:
     return {
         "Verdicts": [
-            *tuned.sections(outcome.studies[0].tuned),
+            *tuned.sections(outcome),
             *ratios.overall(outcome, names, costs=True),
             migration_tables.table(outcome, names),
             limits.table(outcome, names),

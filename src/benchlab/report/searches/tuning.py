@@ -17,7 +17,7 @@ from benchlab.stats.compare import compare_within
 from benchlab.stats.intervals import ALPHA
 from benchlab.stats.ranking.best import NoBest
 from benchlab.stats.shares import Interval
-from benchlab.stats.verdicts import DEFAULT_THRESHOLD
+from benchlab.stats.verdicts import DEFAULT_THRESHOLD, Verdict
 from benchlab.study.search.tune.bench import TUNED, UNTUNED
 from benchlab.study.search.tune.space import shown
 from benchlab.study.search.tune.tuning import Tuning
@@ -97,6 +97,7 @@ def _answer(found: Tuning) -> Iterator[str]:
         count = len(found.changes)
         gives = f"{counted(count, 'change')} give{'s' * (count == 1)}"
         yield f"{gives} {as_change(ratio)} in {title}, on fresh rounds." if ratio else f"{gives} a pass."
+        yield from _side_effects(found)
         if fault:
             yield f"The tuned server keeps within the limits. On the untuned one, {fault.why}."
     elif found.steps.is_cut_short:
@@ -120,6 +121,17 @@ def _answer(found: Tuning) -> Iterator[str]:
             yield f"At this noise, one of about {unseen:.0%} can be missed; more rounds or time can show it."
         if out := len(bench.faults.keys() - {UNTUNED}):
             yield f"That leaves aside {counted(out, 'trial')} that the warnings rule out."
+
+
+def _side_effects(found: Tuning) -> Iterator[str]:
+    """A smaller pool saves memory at a price in speed, and a larger one the other way round."""
+    assert found.study
+    for judged in compare_within(found.study).judged:
+        for row in (
+            row for metric, rows in judged.overall.items() if metric != judged.metric for row in rows
+        ):
+            if row.verdict is Verdict.SLOWER and row.ratio and row.bounds:
+                yield f"The price is {as_change(Interval(row.ratio, *row.bounds))} in {row.metric.title}."
 
 
 def _warnings(found: Tuning) -> Iterator[str]:

@@ -4,8 +4,7 @@ from benchlab.catalog.metrics import BY_NAME
 from benchlab.report.formats.sections import Row, Section, listing
 from benchlab.report.wording import change
 from benchlab.results.tuned import Share, TuneFile
-
-_TITLE = "What tune found"
+from benchlab.stats.compare import Comparisons
 
 
 def _figures(share: Share) -> list[str]:
@@ -35,5 +34,8 @@ def table(tuned: TuneFile) -> Section:
     return Section("Changes", rows, columns, note, words=(0, 1, 2, 5)).without_empty_columns()
 
 
-def sections(tuned: TuneFile | None) -> list[Section]:
-    return [listing(_TITLE, [tuned["answer"], *tuned["warnings"]]), table(tuned)] if tuned else []
+def sections(outcome: Comparisons) -> list[Section]:
+    if not (tuned := outcome.studies[0].tuned):
+        return []
+    of_the_search = [text for text in tuned["warnings"] if text not in outcome.warnings]
+    return [listing("What tune found", [tuned["answer"], *of_the_search]), table(tuned)]

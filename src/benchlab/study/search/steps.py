@@ -101,7 +101,9 @@ class Steps:
         probes = list({probe.name: probe for probe in probes}.values())
         folder = self.folder if purpose == GAP and not self.taken else self._folder(purpose, probes)
         for count in rounds or self.rounds:
-            self.say(f"{purpose}: {len(probes)} variants, {count} round{'s' * (count > 1)}")
+            self.say(
+                f"{purpose}: {len(probes)} variant{'s' * (len(probes) > 1)}, {count} round{'s' * (count > 1)}"
+            )
             matrix = self._matrix(probes, count)
             if purpose != GAP and self.metric.name != "allocator_cpu_share":
                 matrix = matrix.model_copy(update={"profile": False})

@@ -57,10 +57,10 @@ class Choosing:
                 yield name, value
 
     def race(self, entrants: Sequence[Changes]) -> Changes:
-        """More changes win only by a clear lead. Empty if none keeps within the limits."""
+        """More changes win only by a clear lead. Empty if none of several keeps within the limits."""
         configs = {name_of(changes): changes for changes in sorted(entrants, key=len)}
-        if configs.keys() <= {UNTUNED}:
-            return {}
+        if len(configs) == 1:
+            return entrants[0]
         heat = self.bench.measure("race", configs, self.rounds)
         leader, *rivals = [name for name in configs if name not in heat.faults] or [UNTUNED]
         for rival in (rival for rival in rivals if heat.readings.has(rival, leader)):

@@ -86,6 +86,8 @@ class Tuning:
         untuned = Probe.of(steps.plan, steps.plan.variants[0], UNTUNED)
         step = steps.take("first look", [untuned], lambda _: True, [1])
         assert step.study
+        if step.study.host_is_axis and len({m.host for m in step.study.measurements}) > 1:
+            raise BadInputError("tune has one answer; give it one host, or like ones with `hosts: spread`")
         self.study = step.study
         self.untuned_fault = faults_of(step.study, step.readings, steps.limits).get(UNTUNED)
         space = Untuned(steps.plan, step.study, steps.metric.name).space()
