@@ -11,6 +11,7 @@ from benchlab.plan.jobs.datasets import DataSets
 from benchlab.plan.load import load_plan
 from benchlab.results.reader import read_study
 from benchlab.study.ansible import events
+from benchlab.study.ansible.playbook import Ansible
 from benchlab.study.run import run_study
 from tests.support.lab import MARIADB, write_matrix
 from tests.support.playbook import run_playbook
@@ -77,7 +78,7 @@ def test_a_matrix_grown_in_memory_is_measured_only_where_it_grew(lab, tmp_path):
     def run(matrix):
         heard.clear()
         return run_study(
-            matrix, tmp_path / "results", inventories=[str(lab.inventory)], listener=heard.append
+            matrix, tmp_path / "results", Ansible([str(lab.inventory)], []), listener=heard.append
         )
 
     first = run(matrix)

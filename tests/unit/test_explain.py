@@ -10,6 +10,7 @@ from benchlab.results.folder import ResultsFolder
 from benchlab.stats.shares import Readings
 from benchlab.stats.verdicts import RSS
 from benchlab.study.actions.slice_capacity import NO_ROOM
+from benchlab.study.ansible.playbook import Ansible
 from benchlab.study.search.study_runner import StudyRunner
 from tests.support.searches import MadeUpLab, build, costing, explained, named, steps_of, two_configs
 
@@ -248,4 +249,14 @@ def test_the_folder_of_another_search_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("benchlab.study.search.study_runner.read_study", lambda _: earlier)
     matrix = earlier.matrix.model_copy(update={"configs": {"old": earlier.matrix.configs["old"]}})
     with pytest.raises(BadInputError, match="holds results of new"):
-        StudyRunner().measure(matrix, tmp_path)
+        StudyRunner(Ansible([], [])).measure(matrix, tmp_path)
+
+
+@pytest.mark.parametrize(("noise", "rounds"), [(0.001, 1), (0.03, 3)])
+def test_single_rounds_steer_only_where_the_gap_is_far_above_the_noise(noise, rounds):
+    lab = MadeUpLab(costing(option_07=0.25), noise)
+    assert named(explained(two_configs(), lab)) == [{"option_07"}]
+    by_purpose = {folder.name.split("-")[0]: matrix.rounds.max for folder, matrix in lab.matrices.items()}
+    assert min(by_purpose["halving"], 3) == rounds
+    assert ("quartering" in by_purpose) == (rounds == 1)
+    assert by_purpose["confirmation"] >= 3

@@ -57,9 +57,9 @@ class Readings:
     def _rounds(self, *names: str) -> list[Hashable]:
         return [key for key in self.logs[names[0]] if all(key in self.logs[name] for name in names)]
 
-    def has(self, *names: str) -> bool:
-        """Whether these share the two rounds that an interval needs."""
-        return all(name in self.logs for name in names) and len(self._rounds(*names)) >= 2
+    def has(self, *names: str, rounds: int = 2) -> bool:
+        """Whether these share that many rounds. An interval needs two."""
+        return all(name in self.logs for name in names) and len(self._rounds(*names)) >= rounds
 
     def ratio(self, new: str, old: str) -> Estimate:
         """Of the metric itself."""

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,9 +33,8 @@ class StudyRun:
 def run_study(
     matrix: Matrix,
     folder: Path,
+    ansible: Ansible,
     *,
-    inventories: Sequence[str] = (),
-    ansible_arguments: Sequence[str] = (),
     retry_failed: bool = False,
     stop_if_doomed: bool = True,
     budget_seconds: float | None = None,
@@ -50,7 +48,6 @@ def run_study(
     # In ASCII, which any YAML file can hold. Reading it back checks a matrix that was changed in memory.
     text = json.dumps(matrix.model_dump(mode="json"))
     plan, results = Plan(Matrix.model_validate_json(text)), ResultsFolder(folder.absolute())
-    ansible = Ansible(inventories, ansible_arguments)
     refuse_changed_meaning(plan, results)
     owner.refuse_if_owned(results)
     variables = {

@@ -21,6 +21,7 @@ from benchlab.cli.shared import (
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.model import Study
 from benchlab.study.actions.opening import load_study
+from benchlab.study.ansible.playbook import Ansible
 from benchlab.study.run import StudyRun, run_study
 
 
@@ -49,8 +50,7 @@ def run(
         done = run_study(
             plan.matrix,
             folder.path,
-            inventories=inventory or [],
-            ansible_arguments=context.obj,
+            Ansible(inventory or [], context.obj),
             retry_failed=retry_failed,
             budget_seconds=budget_seconds(budget),
             listener=display.show,

@@ -31,6 +31,7 @@ from benchlab.results import tuned
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.reader import read_study
 from benchlab.study.actions.opening import results_folder
+from benchlab.study.ansible.playbook import Ansible
 from benchlab.study.search import bisect as bisecting
 from benchlab.study.search import explain as explaining
 from benchlab.study.search.history import history
@@ -70,7 +71,7 @@ def explain(
 ) -> None:
     """For a matrix of two variants, find the options that account for the gap."""
     smallest = read_threshold(threshold)
-    lab = StudyRunner(inventory or [], context.obj, retry_failed, deadline=_deadline(budget))
+    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
     with _steps("explain", matrix, assignments, metric, results, lab) as steps:
         found = explaining.explain(steps, smallest)
     _show(explanation.findings(found), form, steps)
@@ -96,7 +97,7 @@ def bisect(
     """For a matrix of one build, find the release or commit at which a metric changed."""
     smallest = read_threshold(threshold)
     listed = None if between is None else between.replace(",", " ").split()
-    lab = StudyRunner(inventory or [], context.obj, retry_failed, deadline=_deadline(budget))
+    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
     with _steps("bisect", matrix, assignments, metric, results, lab) as steps:
         found = bisecting.bisect(steps, history(steps.plan, good, bad, listed), smallest)
     _show(bisection.findings(found), form, steps)
@@ -122,7 +123,7 @@ def tune(
     from benchlab.study.search.tune.tuning import Tuning
 
     smallest = read_threshold(threshold)
-    lab = StudyRunner(inventory or [], context.obj, retry_failed, deadline=_deadline(budget))
+    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
     with _steps("tune", matrix, assignments, metric, results, lab) as steps:
         found = Tuning(steps, smallest, lab.deadline)
         found.run()

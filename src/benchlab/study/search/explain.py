@@ -11,7 +11,7 @@ from benchlab.stats.intervals import ALPHA
 from benchlab.stats.shares import Interval, Readings, Weights, difference
 from benchlab.study.search import settings
 from benchlab.study.search.gap import Gap, measure_gap
-from benchlab.study.search.halving import LEAST_SHARE, Halving
+from benchlab.study.search.halving import LEAST_SHARE, QUIET, Halving
 from benchlab.study.search.probe import Probe
 from benchlab.study.search.settings import Running, Setting
 from benchlab.study.search.side import Side
@@ -90,17 +90,17 @@ def explain(steps: Steps, threshold: float) -> Explanation:
             for probe, variant in zip((baseline, other), variants, strict=True)
         )
         found.differences = settings.between(one, two)
-        _search(found, max(gap.cost, 1 / gap.cost))
+        _search(found, max(gap.cost, 1 / gap.cost), gap.noise < QUIET)
     return found
 
 
-def _search(found: Explanation, cost: float) -> None:
+def _search(found: Explanation, cost: float, is_quiet: bool) -> None:
     (worse, better), halvings = found.sides, list[Halving]()
     left, refusals = found.differences, dict[str, str]()
     try:
         # The worse side goes first, so that the lines which win the loss back are those that were measured.
         for probe, opposite, gap in ((worse, better, 1 / cost - 1), (better, worse, cost - 1)):
-            side = Side(found.steps, probe, opposite, gap, left)
+            side = Side(found.steps, probe, opposite, gap, left, is_quiet)
             names, refusals = side.movable()
             left = [setting for setting in left if setting.name in refusals]
             halvings.append(Halving(side, names))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from benchlab.core.errors import LabError
 from benchlab.results.figures.slices import misled
 from benchlab.results.model import Study
-from benchlab.stats.intervals import ALPHA
+from benchlab.stats.intervals import ALPHA, Estimate
 from benchlab.stats.shares import Interval, Readings
 from benchlab.study.actions.slice_capacity import NO_ROOM
 from benchlab.study.search.probe import Probe
@@ -21,6 +21,7 @@ class Gap:
     cost: float  # that ratio for the cost, so above 1 where the other is worse
     threshold: float
     study: Study
+    noise: float  # the most that one round is likely to be off by, as a share of the gap
 
     @property
     def is_clear(self) -> bool:
@@ -67,7 +68,16 @@ def measure_gap(steps: Steps, baseline: Probe, other: Probe, threshold: float) -
     if not (step.study and step.readings.has(baseline.name, other.name)):
         raise NoResultError(other.name, step.readings.failures.get(other.name, "it was not measured"), step)
     ratio = ratio_of(step.readings, other.name, baseline.name)
-    return Gap(ratio, ratio.value ** (-1 if steps.metric.more_is_better else 1), threshold, step.study)
+    cost = ratio.value ** (-1 if steps.metric.more_is_better else 1)
+    return Gap(ratio, cost, threshold, step.study, _noise(step.readings.ratio(other.name, baseline.name)))
+
+
+def _noise(gap: Estimate) -> float:
+    """A few rounds can agree by luck, so this is the deviation's upper bound at 90%."""
+    from scipy.special import chdtri  # slow to import
+
+    deviation = (gap.error or 0) * math.sqrt(gap.rounds * gap.freedom / float(chdtri(gap.freedom, 0.9)))
+    return deviation / abs(gap.log_ratio) if gap.log_ratio else math.inf
 
 
 def _take(steps: Steps, probes: list[Probe], is_clear: Callable[[Readings], bool]) -> Step:

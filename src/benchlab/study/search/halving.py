@@ -11,6 +11,8 @@ from benchlab.study.search.side import Contrast, Moved, Side, effect, named_in
 LEAST_SHARE = 0.1
 # A half is given up once it cannot hold this much.
 _MOST_GIVEN_UP = 0.25
+# With less noise than this, one round tells a half that holds that much from one that holds nothing.
+QUIET = (_MOST_GIVEN_UP - LEAST_SHARE) / 2
 # A wrong turn costs only time, since every cause is confirmed afterwards.
 _ALPHA = 0.2
 # A partner joins a cause by name, so it needs more.
@@ -37,6 +39,10 @@ class SettingGroup:
         return SettingGroup(first, self.beside), SettingGroup(second, self.beside.union(first))
 
     @property
+    def quarters(self) -> list["SettingGroup"]:
+        return [quarter for half in self.halves for quarter in half.halves if quarter.names]
+
+    @property
     def effect(self) -> Contrast:
         return effect(self.names, self.beside)
 
@@ -54,11 +60,25 @@ class Halving:
             self._keep(SettingGroup(tuple(self.names)))
         while self.open:
             self.open.sort(key=lambda group: -group.share)
-            self._halve(self.open[:_GROUPS_PER_STEP])
+            if not self._quarter(self.open[0]):
+                self._halve(self.open[:_GROUPS_PER_STEP])
         self._add_partners()
 
     def _keep(self, group: SettingGroup) -> None:
         (self.suspects if len(group.names) == 1 else self.open).append(group)
+
+    def _quarter(self, group: SettingGroup) -> bool:
+        """Two halvings in one step. False if that would be too noisy, or the server refuses some part."""
+        if not self.side.is_quiet or len(self.open) > 1 or group.orders_tried or len(group.names) < 3:
+            return False
+        shares = self.side.shares("quartering", [q.effect for q in group.quarters], _ALPHA, lambda *_: True)
+        if not all(shares):
+            return False
+        self.open.remove(group)
+        for quarter, share in zip(group.quarters, filter(None, shares), strict=True):
+            if share.value >= LEAST_SHARE:
+                self._keep(replace(quarter, share=share.value, is_measured=True))
+        return True
 
     def _halve(self, groups: list[SettingGroup]) -> None:
         def is_clear(_: int, share: Interval) -> bool:
@@ -137,7 +157,7 @@ class Halving:
         def is_clear(_: int, share: Interval) -> bool:
             return share.low > 0 or share.high < group.share / 2
 
-        [share] = self.side.shares("partner", [contrast], _PARTNER_ALPHA, is_clear)
+        [share] = self.side.shares("partner", [contrast], _PARTNER_ALPHA, is_clear, only_steers=False)
         return path[place] if share and share.low > 0 and share.value >= group.share / 2 else None
 
 

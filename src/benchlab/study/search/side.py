@@ -29,6 +29,7 @@ class Side:
     opposite: Probe
     gap: float  # the opposite side's cost less this one's, in units of this one's
     settings: Sequence[Setting]
+    is_quiet: bool  # one round is enough to steer by
     failures: dict[Moved, str] = field(default_factory=dict)
 
     def probe_with(self, names: Iterable[str]) -> Probe:
@@ -41,9 +42,11 @@ class Side:
         contrasts: Sequence[Contrast],
         alpha: float,
         is_clear: Callable[[int, Interval], bool],
+        only_steers: bool = True,
     ) -> list[Interval | None]:
         """The share of the gap that each contrast closes; None where one of its probes failed."""
         probes = {names: self.probe_with(names) for contrast in contrasts for names in contrast}
+        rounds = [1] if self.is_quiet and only_steers else []
 
         def read(readings: Readings) -> list[Interval | None]:
             found: list[Interval | None] = []
@@ -51,14 +54,14 @@ class Side:
                 weights: dict[str, float] = defaultdict(float)
                 for names, factor in contrast.items():
                     weights[probes[names].name] += factor
-                is_there = readings.has(*weights)
+                is_there = readings.has(*weights, rounds=min(rounds, default=2))
                 found.append(readings.share_of_known(weights, self.gap, alpha) if is_there else None)
             return found
 
         def all_clear(readings: Readings) -> bool:
             return all(not share or is_clear(i, share) for i, share in enumerate(read(readings)))
 
-        readings = self.steps.take(purpose, [self.probe, *probes.values()], all_clear).readings
+        readings = self.steps.take(purpose, [self.probe, *probes.values()], all_clear, rounds).readings
         self._note(probes, readings)
         return read(readings)
 

@@ -1,7 +1,6 @@
 """Runs a search's studies on the hosts, within a budget of time."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from benchlab.results.model import Study
 from benchlab.results.reader import read_study
 from benchlab.stats.schedule.unfinished import measurements_left
 from benchlab.study.ansible import events
+from benchlab.study.ansible.playbook import Ansible
 from benchlab.study.growth import refuse_changed_meaning
 from benchlab.study.run import StudyRun, run_study
 
@@ -36,8 +36,7 @@ class _Deadline(KeyboardInterrupt):
 
 @dataclass
 class StudyRunner:
-    inventories: Sequence[str] = ()
-    ansible_arguments: Sequence[str] = ()
+    ansible: Ansible  # one for all steps, since listing its hosts takes a second
     retry_failed: bool = False
     listener: events.Listener = lambda _: None
     deadline: float | None = None  # on the monotonic clock; no start begins after it
@@ -89,8 +88,7 @@ class StudyRunner:
             return run_study(
                 matrix,
                 folder,
-                inventories=self.inventories,
-                ansible_arguments=self.ansible_arguments,
+                self.ansible,
                 retry_failed=retry_failed,
                 stop_if_doomed=False,  # to a search, a server that will not start is an answer
                 listener=self._listen,
