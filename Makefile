@@ -4,6 +4,8 @@ WORKERS ?= 3
 VENV := .venv
 BIN := $(VENV)/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# The tests start Python thousands of times, and pip compiles nothing ahead.
+unexport PYTHONDONTWRITEBYTECODE
 
 # For the tests only: the lab installs what it needs on a host by itself.
 TEST_PACKAGES := podman runc iproute2 mmdebstrap debian-archive-keyring openssh-client chromium \
