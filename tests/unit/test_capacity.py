@@ -120,3 +120,9 @@ def test_a_round_that_held_no_rate_rules_the_variant_out():
     outcome = compare_within(study)
     assert outcome.ruling().gate is Gate.FAILED
     assert "new is ruled out" in answer(outcome) and "higher" not in answer(outcome)
+
+
+def test_a_rate_that_long_runs_do_not_hold_is_lowered_to_a_sixteenth_of_full_speed():
+    rates = rates_to_confirm(3200, lambda rate: rate <= 1600)
+    assert rates == sorted(rates, reverse=True)
+    assert rates[-1] == 200

@@ -33,4 +33,7 @@ def rates_to_confirm(full_speed: float, holds: Callable[[int], bool]) -> list[in
             break
     if not passed:
         return [min(failed, default=1)]
-    return list(dict.fromkeys(max(1, round(max(passed) * share)) for share in _CONFIRMATIONS))
+    rates, lowest = [max(passed) * share for share in _CONFIRMATIONS], full_speed * _LOWEST_SHARE
+    while rates[-1] > lowest:
+        rates.append(max(rates[-1] / 2, lowest))
+    return list(dict.fromkeys(max(1, round(rate)) for rate in rates))
