@@ -33,7 +33,7 @@ title:
   type: str
   returned: success
 servers:
-  description: For each server, its options and the library to preload. In slices there are several.
+  description: For each server, its options and the library to preload. A job may have several.
   type: list
   returned: success
 huge_pages:

@@ -104,3 +104,23 @@ def test_no_round_begins_that_would_end_after_the_deadline(tmp_path, seconds, st
     study = OpenStudy.of(plan, tmp_path, HostLock("id", "a test"))
     found = round_starts(study, "db1", ["db1"], 1, deadline=time.time() + seconds)
     assert len(found.returned.starts) == starts
+
+
+@pytest.mark.parametrize(
+    ("keys", "sizes"),
+    [
+        ({"duration": 1}, [5, 1]),
+        ({"duration": 60}, [1] * 6),
+        ({"duration": 1, "axes": {"large_pages": True}}, [1, 1]),
+    ],
+)
+def test_only_short_starts_share_a_trip_to_the_host(tmp_path, keys, sizes):
+    axes = {"mysqld.wait_timeout": [1, 2, 3], "workload": "point-query", "threads": 1}
+    matrix = make_matrix(warmup=0, rounds=2, dataset={"tables": 1, "rows": 100}, **{"axes": axes, **keys})
+    ResultsFolder(tmp_path).create("study")
+    study = OpenStudy.of(Plan(matrix), tmp_path, HostLock("id", "a test"))
+    jobs = round_starts(study, "db1", ["db1"], 1).returned.starts
+    assert [len(job.members) for job in jobs] == sizes
+    assert [job.progress.starts_left for job in jobs] == [
+        2 * sum(sizes) - sum(sizes[:n]) for n in range(len(jobs))
+    ]

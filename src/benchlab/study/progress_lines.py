@@ -15,7 +15,7 @@ from benchlab.stats.ranking.objective import metric_for
 def progress_lines(measurements: list[Measurement], matrix: Matrix | None) -> list[str]:
     name, limits = (judged_metric(Plan(matrix)), matrix.objective.limits) if matrix else (None, {})
     values = values_by_axis(m.cell for m in measurements)
-    # These tell apart the servers that were up together.
+    # These tell apart the starts of one job.
     varying = [axis for axis in values if len(values[axis]) > 1 and axis not in CLIENT_AXES]
     return [f"{_cell(m, varying)}: {_outcome(m, name, limits)}" for m in measurements]
 

@@ -12,7 +12,6 @@ from benchlab.host.records.job import Job
 from benchlab.host.runner.failures import WOULD_NOT_START
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan.client_axes import ClientAxes
-from benchlab.plan.jobs.datasets import DataSets
 from benchlab.plan.jobs.host import Host
 from benchlab.plan.jobs.jobs import Jobs
 from benchlab.plan.jobs.slices import SliceGroup, groups
@@ -29,6 +28,9 @@ from benchlab.study.ansible.parsed import Parsed
 from benchlab.study.estimate import CostEstimate
 from benchlab.study.progress_lines import progress_lines
 
+# A trip to the host costs over 2 s, so short starts share one. Their results wait there for this long.
+_SECONDS_PER_SHARED_JOB = 45
+
 
 @dataclass(frozen=True)
 class Member:
@@ -39,7 +41,7 @@ class Member:
 
 @dataclass(frozen=True)
 class NextStart:
-    """One job: a start or, in slices, the starts of the servers that are up together."""
+    """One job: a start, a few short ones, or those of the servers that are up together in slices."""
 
     round: int
     members: list[Member]
@@ -95,9 +97,7 @@ def round_starts(
             rounds[start.round].append(start.variant)
     estimate = CostEstimate(plan, measurements)
     left = [
-        (n, group)
-        for n, variants in rounds.items()
-        for group in _jobs(plan, estimate.data_sets, variants, in_pairs)
+        (n, group) for n, variants in rounds.items() for group in _jobs(plan, estimate, variants, in_pairs)
     ]
     answered: dict[CellKey, set[str]] = defaultdict(set)
     for m in measurements:
@@ -108,15 +108,17 @@ def round_starts(
     seconds = [sum(map(estimate.start_seconds, group.variants)) for _, group in left]
     positions = {variant.folder: position for position, variant in enumerate(plan.variants)}
     starts, seconds_left = [], sum(seconds)
+    starts_to_go = sum(len(group.variants) for _, group in left)
     for index, (round_number, group) in enumerate(left):
         if round_number == number:
             members = [
                 Member(positions[each.folder], list(each.clients), sorted(answered[cell_key(each.axes)]))
                 for each in group.variants
             ]
-            progress = Progress(seconds[index], seconds_left, len(left) - index)
+            progress = Progress(seconds[index], seconds_left, starts_to_go)
             starts.append(NextStart(number, members, group.is_pair, progress))
             seconds_left -= seconds[index]
+            starts_to_go -= len(members)
     is_too_long = deadline and time.time() + sum(seconds) - seconds_left > deadline
     return Outcome(Round([] if is_too_long else starts))
 
@@ -130,15 +132,29 @@ def _never_started(plan: Plan, measurements: list[Measurement]) -> set[str]:
     return {folder for folder, each in refusals.items() if all(each)}
 
 
-def _jobs(plan: Plan, data_sets: DataSets, variants: list[Variant], in_pairs: bool) -> list[SliceGroup]:
+def _jobs(plan: Plan, estimate: CostEstimate, variants: list[Variant], in_pairs: bool) -> list[SliceGroup]:
     """Of one round. Variants take turns on one data set before they go on to the next."""
+    data_sets = estimate.data_sets
     parts: dict[tuple[str, ...], list[Variant]] = defaultdict(list)
     for part in (part for variant in variants for part in data_sets.parts(variant)):
         parts[data_sets.group_of(part)].append(part)
     if plan.matrix.is_sliced:
         compared = baselines(plan)
         return [group for some in parts.values() for group in groups(some, compared, in_pairs)]
-    return [SliceGroup([part]) for some in parts.values() for part in some]
+    return [SliceGroup(job) for some in parts.values() for job in _shared(some, estimate)]
+
+
+def _shared(variants: list[Variant], estimate: CostEstimate) -> list[list[Variant]]:
+    """Huge pages are reserved for a whole job, and would take memory from the other starts."""
+    jobs: list[list[Variant]] = []
+    for variant in variants:
+        longer = [*jobs[-1], variant] if jobs else []
+        is_short = 0 < sum(map(estimate.start_seconds, longer)) <= _SECONDS_PER_SHARED_JOB
+        if is_short and not any(each.labels["large_pages"] == "true" for each in longer):
+            jobs[-1] = longer
+        else:
+            jobs.append([variant])
+    return jobs
 
 
 def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) -> Outcome[PlannedStart]:
@@ -152,7 +168,9 @@ def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) ->
         starts = [jobs.start(variant, start.round) for variant in variants]
     servers = [ServerConfig(each.server.options, each.server.allocator["path"]) for each in starts]
     pages, job = sum(each.huge_pages for each in starts), json.dumps(asdict(Job(starts)))
-    return Outcome(PlannedStart(starts[0].title, servers, pages, job, start.progress))
+    is_shared = len(starts) > 1 and not plan.matrix.is_sliced
+    title = f"round {start.round}: {len(starts)} variants" if is_shared else starts[0].title
+    return Outcome(PlannedStart(title, servers, pages, job, start.progress))
 
 
 def file_results(folder: str, host: str, archive: str) -> Outcome[Filed]:
