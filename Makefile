@@ -62,6 +62,7 @@ unit: install-dev
 	$(BIN)/pytest -n auto -m 'not slow' tests/unit
 
 bench: install-dev
+	scripts/apt-install mysqltuner
 	$(BIN)/python -m benchmarks
 
 test-tools:

@@ -4,12 +4,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_scripts, idle_cost, replay, scale, slices
+from benchmarks import against_scripts, idle_cost, replay, scale, searches, slices
 from benchmarks.bench import Bench
 
 BENCHMARKS = {
     "loop": against_scripts.shell_loop,
     "start": against_scripts.one_more_start,
+    "short-start": against_scripts.one_more_short_start,
+    "rounds": searches.rounds_to_settle,
+    "explain": searches.explain,
+    "tune": searches.tune,
     "cpu": idle_cost.cpu_while_measuring,
     "replay-cpu": replay.generator_cpu,
     "replay-long": replay.long_log,

@@ -20,6 +20,7 @@ AXES = {"buffer_pool": "2G", "threads": 8}
 MYSQLD = {"innodb_flush_log_at_trx_commit": 0}
 # A single start varies by a second or two, which is a third of the allowance.
 TIMED_STARTS = 3
+TIMED_SHORT_STARTS = 10
 
 
 def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str], object]:
@@ -81,3 +82,20 @@ def one_more_start(bench: Bench) -> str:
     lab = (last - first) / TIMED_STARTS
     bare = fmean(timed(lambda: script("once")) for _ in range(TIMED_STARTS))
     return f"{lab / bare:.3f} x a bare script ({lab:.1f} s against {bare:.1f} s)"
+
+
+def one_more_short_start(bench: Bench) -> str:
+    """Starts of one round share a trip to the host, so the number of variants counts."""
+    size = f"--tables={TINY_DATA['tables']} --table-size={TINY_DATA['rows']}"
+    script = _by_hand(bench, "short", f"oltp_read_only {size} --threads=8 --time=1")
+    script("prepare")
+    figures = []
+    for variants in (1, 2, 5):
+        axes = {**AXES, "workload": "read-only", "mysqld.wait_timeout": [600 + n for n in range(variants)]}
+        matrix = {"axes": axes, "mysqld": MYSQLD, "dataset": TINY_DATA, "duration": 1}
+        results = bench.run(f"short-{variants}", {**matrix, "rounds": TIMED_SHORT_STARTS // variants + 1})
+        began = sorted(m.began or 0 for m in read_study(results).measurements)
+        lab = (began[TIMED_SHORT_STARTS] - began[0]) / TIMED_SHORT_STARTS
+        bare = fmean(timed(lambda: script("once")) for _ in range(TIMED_SHORT_STARTS))
+        figures.append(f"{lab / bare:.2f} x with {variants} in a round ({lab:.1f} s against {bare:.1f} s)")
+    return ", ".join(figures)

@@ -37,10 +37,12 @@ class Bench:
     def command_line(self, *arguments: object) -> list[str]:
         return [*COMMAND, *map(str, arguments), f"--inventory={self._inventory}"]
 
-    def command(self, *arguments: object) -> None:
-        done = subprocess.run(self.command_line(*arguments), cwd=self.folder, capture_output=True, text=True)
+    def command(self, *arguments: object, env: dict[str, str] | None = None) -> str:
+        line = self.command_line(*arguments)
+        done = subprocess.run(line, cwd=self.folder, env=env, capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stderr)
+        return done.stdout
 
     def run(self, name: str, keys: dict[str, object]) -> Path:
         self.command("run", self.matrix(name, keys))

@@ -30,8 +30,10 @@ def _drain(terminal: int) -> None:
 
 
 def cpu_while_measuring(bench: Bench) -> str:
+    # It writes, so that the backlog is sampled too.
+    axes = {"workload": "read-write", "threads": 64}
     matrix = bench.matrix(
-        "cpu", {"axes": {"threads": 64}, "dataset": TINY_DATA, "duration": WINDOW_SECONDS + 10, "rounds": 1}
+        "cpu", {"axes": axes, "dataset": TINY_DATA, "duration": WINDOW_SECONDS + 10, "rounds": 1}
     )
     # On a terminal, so that the progress bar is drawn and paid for.
     terminal, follower = pty.openpty()
