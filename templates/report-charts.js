@@ -136,7 +136,7 @@ function byRate(panel, metric) {
     traces.push({ name: "limit", mode: "lines", line: { color: "#b3261e", width: 1, dash: "dash" }, x, y, hovertemplate: hover(METRICS[metric]) });
   }
   const x = axis("events per second", { rangemode: "tozero", exponentformat: "none", separatethousands: true });
-  return { traces, layout: layout(x, axis(METRICS[metric], { type: "log", dtick: "D2" })) };
+  return { traces, layout: layout(x, axis(METRICS[metric], { type: "log", dtick: "D2", tickformat: ",.3~r" })) };
 }
 
 function peaks(panel, metric) {

@@ -9,13 +9,14 @@ import pytest
 
 from benchlab.core.errors import BadInputError
 from benchlab.host.runner.capacity.bracket import rates_to_confirm
+from benchlab.matrix.objective import Objective
 from benchlab.plan import meaning
 from benchlab.plan.load import load_plan
 from benchlab.plan.variants import Plan
 from benchlab.report.answer.answer import answer
 from benchlab.results.figures.capacity import GENERATOR_LIMIT
 from benchlab.results.model import MeasurementWarning
-from benchlab.stats.compare import compare_within
+from benchlab.stats.compare import compare_studies, compare_within
 from benchlab.stats.gate import Gate
 from tests.support.lab import MYSQL, write_matrix
 from tests.support.studies import changed, make_matrix, simulate
@@ -126,3 +127,36 @@ def test_a_rate_that_long_runs_do_not_hold_is_lowered_to_a_sixteenth_of_full_spe
     rates = rates_to_confirm(3200, lambda rate: rate <= 1600)
     assert rates == sorted(rates, reverse=True)
     assert rates[-1] == 200
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [{"metric": "cpu_us_per_query"}, {"metric": "latency_p99_ms"}, {"limits": {"latency_p99_ms": 15}}],
+)
+def test_a_capacity_answers_no_question_that_needs_another_rate(asked):
+    with pytest.raises(BadInputError, match=r"fixed rate|another --out"):
+        compare_within(study_of(880), objective=Objective.model_validate(asked))
+
+
+def test_latencies_at_different_rates_get_no_ratio():
+    compared = {metric.name for metric, rows in compare_within(study_of(880)).by_variant.items() if rows}
+    assert compared == {"capacity_tps", "qps", "rss_peak_bytes"}
+
+
+def test_capacities_for_different_limits_are_not_compared():
+    def for_limit(limit):
+        return changed(
+            study_of(1000), bool, lambda m: replace(m, meaning={"objective.limits.latency_p99_ms": limit})
+        )
+
+    assert {row.verdict for row in compare_studies(for_limit("20"), for_limit("50")).judged_variants} == {
+        "void"
+    }
+
+
+@pytest.mark.parametrize(
+    "objective", [{"metric": "capacity_tps"}, {"limits": {"rss_growth_bytes_per_hour": "1M"}}]
+)
+def test_an_objective_that_could_have_no_value_is_refused(tmp_path, objective):
+    with pytest.raises(BadInputError, match=r"rate: auto|55s or more"):
+        load_plan(str(write_matrix(tmp_path, {"builds": {"m": MYSQL}, "objective": objective})))

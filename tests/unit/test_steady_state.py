@@ -63,8 +63,9 @@ def test_rss_growth_is_that_of_the_later_half_and_needs_a_long_run():
     ],
     ids=["to the end", "to a level", "sawtooth", "too little to matter"],
 )
-def test_a_growing_backlog(age, is_growing):
-    found = steady_state.warnings({"checkpoint_age_mib": [(t, age(t)) for t in range(60)]}, {})
+@pytest.mark.parametrize("every", [1, 7])
+def test_a_growing_backlog(age, is_growing, every):
+    found = steady_state.warnings({"checkpoint_age_mib": [(t, age(t)) for t in range(0, 60, every)]}, {})
     assert [w.kind for w in found] == [GROWING_BACKLOG] * is_growing
 
 

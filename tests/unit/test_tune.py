@@ -7,12 +7,14 @@ import pytest
 
 from benchlab.core import units
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.plan import meaning
 from benchlab.plan.load import load_plan
 from benchlab.report.searches.tuning import findings
 from benchlab.results.figures.resources import FULL_POOL, at_full_pool
 from benchlab.stats.compare import compare_within
 from benchlab.stats.ranking.best import Best, best_variant
 from tests.support.searches import MadeUpLab, tuned
+from tests.support.studies import make_matrix
 
 M, G = 2**20, 2**30
 POOL, REDO = "innodb_buffer_pool_size", "innodb_redo_log_capacity"
@@ -290,3 +292,29 @@ def test_a_mistake_in_the_key_is_named_with_its_line(tmp_path, line, named):
 def test_memory_at_a_full_pool_adds_what_was_never_touched(variables, expected):
     result = {"pool_unfilled_bytes": 500, "after": {"variables": variables}}
     assert at_full_pool(900, 600, result) == {FULL_POOL: expected}
+
+
+def test_the_pool_may_grow_to_the_data_that_was_really_loaded():
+    lab = lab_of(lambda s: 1, more_metrics=lambda s: {**memory(s), "data_bytes": 3 * G})
+    assert tried(tuned(lab, dataset={"tables": 1, "rows": 10}))[POOL][-1] == "6G"
+
+
+def test_a_limit_that_some_runs_kept_is_not_said_to_be_out_of_reach():
+    found = (
+        tuned(
+            lab_of(lambda s: 1, noise=0.02, drift=0, seed=seed),
+            tune=SWITCHES,
+            objective={"limits": {"qps": 9900}},
+        )
+        for seed in range(6)
+    )
+    answers = [findings(each).data["answer"] for each in found if each.untuned_fault and not each.changes]
+    assert answers and all(
+        each.startswith("No change") and "On the untuned server" in each for each in answers
+    )
+
+
+def test_a_step_means_the_same_once_it_is_stored():
+    matrix = make_matrix(workloads={"w": {"transactions": [{"sql": "SELECT 1"}]}})
+    stored = matrix.model_validate_json(matrix.model_dump_json())
+    assert meaning.of_workload(stored, "w") == meaning.of_workload(matrix, "w")

@@ -20,7 +20,7 @@ from benchlab.matrix.tune import TuneKey
 
 DISTRIBUTIONS = ("uniform", "gaussian", "special", "pareto", "zipfian")
 DEFAULT_DURATION = 60
-_MOST_WARMUP_STEPS = 120
+_WARMUP_STEP_SECONDS, _MOST_WARMUP_STEPS = 5, 120
 
 AxisLists = Annotated[dict[str, list[str]], BeforeValidator(axes.value_lists)]
 
@@ -107,7 +107,8 @@ class Warmup(MatrixPart):
     @property
     def step_seconds(self) -> int:
         """Of one run of the generator."""
-        return max(1, self.duration // _MOST_WARMUP_STEPS) if self.until else self.duration
+        usual = min(_WARMUP_STEP_SECONDS, self.duration // FEWEST_STEPS)
+        return max(usual, self.duration // _MOST_WARMUP_STEPS) if self.until else self.duration
 
 
 class Rounds(MatrixPart):

@@ -16,6 +16,7 @@ from benchlab.plan.jobs.slices import refuse_unsuited
 from benchlab.plan.variants import Plan
 
 _MOST_SHOWN = 10
+_SECONDS_FOR_GROWTH = 55
 
 
 def find_matrix(name: str) -> Path:
@@ -40,6 +41,7 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
         )
         plan = Plan(matrix.model_copy(update={"smoke": False}))
         capacity.refuse_unsuited(matrix)
+        _refuse_too_short(matrix)
         own_sql.refuse_unsuited(plan)
         refuse_unsuited(plan)
         return Plan(smoke_test.shrink_matrix(matrix)) if smoke or matrix.smoke else plan
@@ -48,6 +50,12 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
     except MistakeError as error:
         mistakes = [(error.path, str(error))]
     raise BadInputError("\n".join(_located(written, where, message) for where, message in mistakes))
+
+
+def _refuse_too_short(matrix: Matrix) -> None:
+    named = (matrix.objective.metric, *matrix.objective.limits)
+    if "rss_growth_bytes_per_hour" in named and 0 < matrix.seconds < _SECONDS_FOR_GROWTH:
+        raise MistakeError(f"the growth of RSS takes {_SECONDS_FOR_GROWTH}s or more to tell", "duration")
 
 
 def _located(written: document.Document, path: KeyPath, message: str) -> str:

@@ -153,6 +153,7 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
         metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
         metrics |= at_full_pool(metrics["rss_peak_bytes"], pool, result)
         metrics |= pool_misses(start.server.engine, result["status_changes"])
+        metrics |= {"data_bytes": result["data_bytes"]} if "data_bytes" in result else {}
         metrics |= rows_changed(result["after"], result["status_changes"])
         if tpcc.is_built_in(cell):
             metrics |= tpcc.Counts.read(folder / "sysbench.log").metrics(run)

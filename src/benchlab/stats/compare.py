@@ -16,7 +16,7 @@ from benchlab.stats.judgement.judge import Judge
 from benchlab.stats.judgement.warnings import of_answers
 from benchlab.stats.pairing import Pair, default_baseline, match, matches, missing, pairs_within, select
 from benchlab.stats.ranking.limits import Standing, standings
-from benchlab.stats.ranking.objective import by_metric, metric_for, objective_of
+from benchlab.stats.ranking.objective import by_metric, can_compare, metric_for, objective_of
 from benchlab.stats.schedule.unfinished import measurements_left
 from benchlab.stats.verdicts import (
     DEFAULT_THRESHOLD,
@@ -235,9 +235,10 @@ def _outcome(
     groups = by_metric(pairs, objective.metric) or {
         metric_for(objective.metric, all(cell.rate for cell in cells) and bool(cells)): []
     }
-    at_full_speed = [pair for pair in pairs if not pair.fixed_rate]
     by_cell = {
-        metric: cell_table(at_full_speed if metric.is_throughput else pairs, metric, threshold, most_looks)
+        metric: cell_table(
+            [pair for pair in pairs if can_compare(metric, pair)], metric, threshold, most_looks
+        )
         for metric in dict.fromkeys([*groups, *METRICS, _latency(studies)])
     }
 

@@ -49,6 +49,10 @@ class Data:
         return str(read_json(self._manifest).get("origin", self.folder.name))
 
     @property
+    def size_bytes(self) -> int:
+        return int(read_json(self._manifest)["bytes"])
+
+    @property
     def migrated(self) -> Migrated | None:
         return cast("Migrated | None", read_json(self._manifest).get("migrated"))
 

@@ -208,6 +208,7 @@ class CellResult(TypedDict, total=False):
     not_collected: dict[str, str]  # why, by figure
     earlier_writes: list[list[str]]
     redo_bytes: int | None
+    data_bytes: int  # of the files as they were loaded, less the redo log
     emptied_tables: list[str]
     began: float
     took_seconds: float

@@ -129,6 +129,7 @@ class LabProvider:
         in_memory = [table for table, engine in engines.items() if str(engine).lower() == "memory"]
         emptied = [table.partition(".")[2] for table in in_memory if self._data.loaded_rows.get(table)]
         found: CellResult = {"redo_bytes": self._redo_bytes, "emptied_tables": emptied}
+        found["data_bytes"] = max(self._data.size_bytes - (self._redo_bytes or 0), 0)
         if migrated := self._data.migrated:
             found["migrated"] = migrated
         return found

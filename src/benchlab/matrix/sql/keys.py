@@ -139,7 +139,7 @@ def split_at_placeholders(sql: str) -> tuple[list[bytes], list[str]]:
 
 
 class TransactionEntry(MatrixPart):
-    weight: Annotated[float, BeforeValidator(_weight), Field(gt=0, le=1e12)] = 1
+    weight: Annotated[float, BeforeValidator(_weight), Field(gt=0, le=1e12)] = 1.0
     sql: Annotated[
         list[Annotated[str, Field(min_length=1)]], BeforeValidator(_statements), Field(min_length=1)
     ]

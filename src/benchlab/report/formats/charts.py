@@ -168,7 +168,7 @@ def _at_its_rate(cell: Cell, metric: str) -> list[str | float]:
 def _of_trials(cell: Cell, metric: str) -> list[list[str | float]]:
     """Of the start with the median capacity. At a rate that was run twice, the longer run counts."""
     runs = sorted(cell.ok, key=lambda m: m.metrics.get(CAPACITY, 0))
-    trials = {each["rate"]: each for each in (runs[len(runs) // 2].details.trials() if runs else ())}
+    trials = {each["rate"]: each for each in (runs[(len(runs) - 1) // 2].details.trials() if runs else ())}
     return [
         [rate, *[_short(each["latencies"][metric])] * 3, each["kept_up"]]
         for rate, each in sorted(trials.items())

@@ -15,6 +15,8 @@ from benchlab.results.model import Study
 from benchlab.stats.compare import Comparisons, compare_within
 from benchlab.stats.warnings.warnings import Rank
 
+_TRIALS = "Each line is the trials of one start, whose capacity is the median."
+
 
 def write_report(study: Study, path: Path) -> None:
     """Several hosts may end at once, so the file is replaced whole."""
@@ -94,4 +96,5 @@ def render(outcome: Comparisons) -> str:
         has_intervals=any(interval(row) for rows in outcome.by_cell.values() for row in rows),
         charted={metric for panel in by_threads for metric in panel["metrics"]},
         means_note=_means_note(outcome),
+        load_note=_TRIALS if any(cell.finds_capacity for cell in outcome.cells) else _means_note(outcome),
     )

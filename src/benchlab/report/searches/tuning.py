@@ -104,7 +104,7 @@ def _answer(found: Tuning) -> Iterator[str]:
         yield "There is no answer yet." + f" The best so far, not confirmed, is {candidate}." * bool(
             candidate
         )
-    elif fault:
+    elif fault and not (found.exploration and found.exploration.bench.passed):
         yield f"Nothing that was tried keeps within the limits. On the untuned server, {fault.why}."
     elif found.verdict:
         yield f"No change is clearly better. The best candidate was {candidate}."
@@ -121,6 +121,8 @@ def _answer(found: Tuning) -> Iterator[str]:
             yield f"At this noise, one of about {unseen:.0%} can be missed; more rounds or time can show it."
         if out := len(bench.faults.keys() - {UNTUNED}):
             yield f"That leaves aside {counted(out, 'trial')} that the warnings rule out."
+    if fault and not found.changes and found.exploration and found.exploration.bench.passed:
+        yield f"On the untuned server, {fault.why}."
 
 
 def _side_effects(found: Tuning) -> Iterator[str]:

@@ -15,7 +15,8 @@ GROWING_BACKLOG = "growing backlog"
 RSS_GROWTH = "rss_growth_bytes_per_hour"
 _FEWEST_RSS_SECONDS = 25
 _LEVEL_SHARE_PER_HOUR = 0.02
-_FEWEST_BACKLOG_POINTS = 12
+# A busy server is sampled less often than each second.
+_FEWEST_BACKLOG_POINTS, _FEWEST_BACKLOG_SECONDS = 4, 12
 _LEAST_RISE = 0.1
 # What to call each, and a rise that costs a server nothing to catch up on.
 _BACKLOGS = {
@@ -60,7 +61,7 @@ def read_backlog(folder: Path) -> dict[str, Series]:
 def warnings(backlog: Mapping[str, Series], result: CellResult) -> Iterator[MeasurementWarning]:
     for name, (title, harmless) in _BACKLOGS.items():
         values = [value for _, value in backlog.get(name, ())]
-        if len(values) < _FEWEST_BACKLOG_POINTS:
+        if len(values) < _FEWEST_BACKLOG_POINTS or backlog[name][-1][0] < _FEWEST_BACKLOG_SECONDS:
             continue
         quarters = [fmean(values[len(values) * n // 4 : len(values) * (n + 1) // 4]) for n in range(4)]
         rise = quarters[-1] - quarters[0]

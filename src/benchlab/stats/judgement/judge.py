@@ -49,6 +49,15 @@ def _leads_by_putting_off(new: Cell, old: Cell) -> Void | None:
     return None
 
 
+def _under_other_limits(*sides: Cell) -> Void | None:
+    limits = {
+        frozenset(item for item in m.meaning.items() if item[0].startswith("objective.limits."))
+        for side in sides
+        for m in side.ok[:1]
+    }
+    return Void("the two capacities were found for different limits") if len(limits) > 1 else None
+
+
 def _of_workload(m: Measurement, key: str) -> str | None:
     return m.meaning.get(f"workloads.{m.cell['workload']}.{key}")
 
@@ -70,7 +79,7 @@ class Judge:
         return Void(idle) if idle else void_by_itself(cell)
 
     def _judged(self, pair: Pair, old: Cell) -> Pair:
-        if void := run_otherwise(pair.new, old):
+        if void := run_otherwise(pair.new, old) or _under_other_limits(pair.new, old):
             return replace(pair, void=void)
         found = self._differences(pair.new, old)
         if real := [each for each in found if each.kind.is_real]:

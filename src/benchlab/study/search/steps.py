@@ -9,7 +9,7 @@ from benchlab.core.errors import BadInputError, LabError
 from benchlab.core.names import slug
 from benchlab.matrix.objective import Objective
 from benchlab.matrix.schema import Matrix, Rounds
-from benchlab.plan.capacity import steering_limits
+from benchlab.plan.capacity import refuse_other_question, steering_limits
 from benchlab.plan.default_metric import default_metric
 from benchlab.plan.jobs.slices import obstacles
 from benchlab.plan.variants import Plan
@@ -18,7 +18,7 @@ from benchlab.results.model import Study
 from benchlab.stats.ranking.objective import metric_for
 from benchlab.stats.shares import Readings
 from benchlab.study.search.probe import Probe, matrix_of
-from benchlab.study.search.study_runner import NotSetUpError
+from benchlab.study.search.study_runner import BudgetSpentError, NotSetUpError
 
 FOLDER = "steps"
 GAP = "gap"  # the purpose of the first step, which alone is profiled
@@ -55,6 +55,8 @@ class Steps:
         say: Callable[[str], None] = lambda _: None,
     ) -> "Steps":
         matrix = plan.matrix
+        if matrix.finds_capacity:
+            refuse_other_question(Objective(metric=metric_name), matrix.objective)
         fixed = {bool(client.events_per_second(matrix)) for v in plan.variants for client in v.clients}
         begun = ResultsFolder(folder).matrix()
         # A search that began on qps goes on with it, or it would lose its steps.
@@ -109,6 +111,10 @@ class Steps:
                 matrix = matrix.model_copy(update={"profile": False})
             try:
                 step = self.read(self.measure(matrix, folder), probes[0].name, count)
+            except BudgetSpentError as spent:
+                if spent.study:
+                    self.taken[folder] = Step(folder, Readings(self.metric, {}, {}), spent.study)
+                raise
             except NotSetUpError as error:
                 failures = {probe.name: str(error) for probe in probes[1:]}
                 return Step(folder, Readings(self.metric, {}, failures), None)

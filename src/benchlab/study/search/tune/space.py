@@ -150,7 +150,7 @@ class Untuned:
 
     def _curated(self) -> Iterator[tuple[str, list[str]]]:
         seen, pool = self._seen, self._most("buffer_pool_bytes")
-        enough = min(self._largest_pool, max(pool, _data_bytes(self._plan)))
+        enough = min(self._largest_pool, max(pool, self._data_bytes))
         if seen.saves_memory:
             yield self._pool, self._pools(min(pool, enough) / 8, min(pool, enough))
         elif self._most("buffer_pool_miss_rate") > 0:
@@ -166,6 +166,12 @@ class Untuned:
         yield from ((w.name, [*w.values]) for w in WORTH_TUNING if w.name in self._values and w.suits(seen))
 
     @property
+    def _data_bytes(self) -> float:
+        """With room for undo and for growth. The plan cannot tell what a script or a short dump makes."""
+        planned = DataSets(self._plan).of(self._variant).table_bytes
+        return 2 * max(planned, self._most("data_bytes")) + _CHUNK
+
+    @property
     def _redo_option(self) -> str:
         new, old, given = (
             "innodb_redo_log_capacity",
@@ -173,11 +179,6 @@ class Untuned:
             by_variable(self._variant.options),
         )
         return new if new in self._values and (new in given or old not in given) else old
-
-
-def _data_bytes(plan: Plan) -> float:
-    """With room for the estimate's error, for undo and for growth."""
-    return 2 * max(data.table_bytes for data in DataSets(plan).all) + _CHUNK
 
 
 def _spread(given: Range) -> list[str]:
