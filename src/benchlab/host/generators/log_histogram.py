@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 _RANKS = {"latency_p50_ms": 50, "latency_p95_ms": 95, "latency_p99_ms": 99, "latency_p999_ms": 99.9}
 _HEADING = "Latency histogram"
-_BUCKET = re.compile(r"(?<!\d)(\d+\.\d+) \|[* ]*+(\d+)$", re.MULTILINE)
-_UNTOUCHED = re.compile(rf"{_HEADING}.*\n.*count\n((?: *+\d++\.\d++ \|[* ]{{41}}\d++\n)++)(?= \n)")
+_BUCKET = re.compile(r"(?<!\d)(\d+\.\d+) \|[* ]*(\d+)$", re.MULTILINE)
+_UNTOUCHED = re.compile(rf"{_HEADING}.*\n.*count\n((?: *\d+\.\d+ \|[* ]{{41}}\d+\n)+)(?= \n)")
 _WITHOUT_BARS = str.maketrans("", "", "|*")
 
 
