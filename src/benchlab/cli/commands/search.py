@@ -71,7 +71,7 @@ def explain(
 ) -> None:
     """For a matrix of two variants, find the options that account for the gap."""
     smallest = read_threshold(threshold)
-    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
+    lab = _runner(context, inventory, retry_failed, budget)
     with _steps("explain", matrix, assignments, metric, results, lab) as steps:
         found = explaining.explain(steps, smallest)
     _show(explanation.findings(found), form, steps)
@@ -97,7 +97,7 @@ def bisect(
     """For a matrix of one build, find the release or commit at which a metric changed."""
     smallest = read_threshold(threshold)
     listed = None if between is None else between.replace(",", " ").split()
-    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
+    lab = _runner(context, inventory, retry_failed, budget)
     with _steps("bisect", matrix, assignments, metric, results, lab) as steps:
         found = bisecting.bisect(steps, history(steps.plan, good, bad, listed), smallest)
     _show(bisection.findings(found), form, steps)
@@ -123,7 +123,7 @@ def tune(
     from benchlab.study.search.tune.tuning import Tuning
 
     smallest = read_threshold(threshold)
-    lab = StudyRunner(Ansible(inventory or [], context.obj), retry_failed, deadline=_deadline(budget))
+    lab = _runner(context, inventory, retry_failed, budget)
     with _steps("tune", matrix, assignments, metric, results, lab) as steps:
         found = Tuning(steps, smallest, lab.deadline)
         found.run()
@@ -138,9 +138,12 @@ def _refuse_if_foreign_to_tune(folder: ResultsFolder) -> None:
         raise BadInputError(f"{folder.path} is not empty, and is not a tuning's; choose another with --out")
 
 
-def _deadline(budget: str | None) -> float | None:
-    seconds = budget_seconds(budget)
-    return None if seconds is None else time.monotonic() + seconds
+def _runner(
+    context: typer.Context, inventory: InventoryOption, retry_failed: bool, budget: str | None
+) -> StudyRunner:
+    ansible, seconds = Ansible(inventory or [], context.obj), budget_seconds(budget)
+    deadline = None if seconds is None else time.monotonic() + seconds
+    return StudyRunner(ansible, retry_failed, deadline=deadline)
 
 
 @contextmanager
