@@ -100,3 +100,13 @@ def test_counters_and_series_cover_the_measured_run_only(observed):
     series = measurement.details.series()
     assert len(series["tps"]) in (7, 8)
     assert len(series["rss_bytes"]) >= 8
+
+
+@pytest.mark.slow
+def test_a_server_does_not_pay_for_the_doublewrite_files_of_the_one_before(lab, tmp_path):
+    axes = {"workload": "point-query", "threads": 1, "mysqld.innodb_doublewrite_pages": [128, 4]}
+    run = lab.run(tmp_path, {"builds": {"mysql": MYSQL}, "axes": axes, "rounds": 5})
+    assert run.returncode == 0, run.output
+    for pages in ("128", "4"):
+        peaks = [int(r["rss_peak_bytes"]) for r in run.rows if r["mysqld.innodb_doublewrite_pages"] == pages]
+        assert max(peaks) - min(peaks) < 12 * 2**20  # their leftovers make it 25 MiB

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Mapping
+from pathlib import Path
 from typing import cast
 
 from ...core.json_files import read_json, write_json
@@ -97,9 +99,19 @@ class Data:
         self._sync_folder()
         if restore:
             folders.mirror(self.lab, self.snapshot, self.work)
+        elif _doublewrite_files(self.work) != _doublewrite_files(self.snapshot):
+            self._restore_doublewrite_files()
         self._give_to_server()
         folders.sync_and_uncache(self.work)
         return restore
+
+    def _restore_doublewrite_files(self) -> None:
+        """mysqld sizes them by its options. The next one reads them whole, which moves its RSS by 25 MiB."""
+        for name in _doublewrite_files(self.work):
+            (self.work / name).unlink()
+        for name in _doublewrite_files(self.snapshot):
+            shutil.copy(self.snapshot / name, self.work)
+            os.chown(self.work / name, self.lab.server_user.pw_uid, self.lab.server_user.pw_gid)
 
     def mark_unchanged(self) -> None:
         self._unchanged.touch()
@@ -120,3 +132,7 @@ class Data:
         if self.work.stat().st_uid != user.pw_uid:
             for path in (self.work, *self.work.rglob("*")):
                 os.lchown(path, user.pw_uid, user.pw_gid)
+
+
+def _doublewrite_files(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in folder.glob("*dblwr")}
