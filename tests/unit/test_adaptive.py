@@ -9,6 +9,7 @@ from benchlab.results.folder import ResultsFolder
 from benchlab.stats.compare import compare_within
 from benchlab.stats.schedule.adaptive import variants_to_measure
 from benchlab.stats.verdicts import QPS
+from benchlab.study.actions import rounds as loop
 from benchlab.study.actions.opening import OpenStudy
 from benchlab.study.actions.rounds import round_starts
 from tests.support.studies import changed, ended, make_matrix, simulate
@@ -124,3 +125,25 @@ def test_only_short_starts_share_a_trip_to_the_host(tmp_path, keys, sizes):
     assert [job.progress.starts_left for job in jobs] == [
         2 * sum(sizes) - sum(sizes[:n]) for n in range(len(jobs))
     ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "options", "rounds"),
+    [
+        ({"rounds": 9}, {}, [2, 2, 3, 3]),
+        ({"rounds": {"min": 2, "max": 9, "until": "verdict"}}, {}, [2, 2]),
+        ({"rounds": 9}, {"retry_failed": True}, [2, 2]),
+        ({"rounds": 9, "duration": 10}, {}, [2, 2]),
+        ({"rounds": 9}, {"deadline": 20}, [2, 2]),
+    ],
+)
+def test_short_rounds_share_a_trip_if_they_are_sure_to_run(tmp_path, monkeypatch, keys, options, rounds):
+    axes = {"workload": "point-query", "threads": 1}
+    matrix = make_matrix(warmup=0, dataset={"tables": 1, "rows": 100}, axes=axes, **{"duration": 1, **keys})
+    first = simulate(matrix, noise=0.2)
+    first = replace(first, measurements=[m for m in first.measurements if m.round == 1])
+    monkeypatch.setattr(loop, "read_study", lambda _: first)
+    monkeypatch.setattr(loop.time, "time", lambda: 0)
+    study, host = OpenStudy.of(Plan(matrix), tmp_path, HostLock("id", "a test")), first.measurements[0].host
+    [job] = round_starts(study, host, [host], 2, **options).returned.starts
+    assert [member.round for member in job.members] == rounds

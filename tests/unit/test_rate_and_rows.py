@@ -102,7 +102,7 @@ def test_a_study_gains_values_and_an_objective_but_not_an_axis():
 
 def test_the_cells_left_survive_the_trip_through_ansible():
     clients = [*plan_for(axes={"rate": [0, 5]}).variants[0].clients, *plan_for().variants[0].clients]
-    start = NextStart(1, [Member(0, clients, [])], False, Progress(1, 1, 1))
+    start = NextStart([Member(1, 0, clients, [])], False, Progress(1, 1, 1))
     assert TypeAdapter(NextStart).validate_python(json.loads(json.dumps(asdict(start)))) == start
 
 

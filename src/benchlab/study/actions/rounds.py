@@ -1,9 +1,11 @@
 """The steps of the benchmark loop."""
 
 import json
+import math
 import time
 from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from benchlab.core.options import Options
@@ -34,6 +36,7 @@ _SECONDS_PER_SHARED_JOB = 45
 
 @dataclass(frozen=True)
 class Member:
+    round: int
     variant: int  # its position in the plan
     clients: list[ClientAxes]  # those that are left to measure
     answered: list[str]  # the workloads whose answers the results have
@@ -43,7 +46,6 @@ class Member:
 class NextStart:
     """One job: a start, a few short ones, or those of the servers that are up together in slices."""
 
-    round: int
     members: list[Member]
     is_pair: bool
     progress: Progress
@@ -105,22 +107,40 @@ def round_starts(
             answered[cell_key({a: value for a, value in m.cell.items() if a not in CLIENT_AXES})].add(
                 m.cell["workload"]
             )
-    seconds = [sum(map(estimate.start_seconds, group.variants)) for _, group in left]
     positions = {variant.folder: position for position, variant in enumerate(plan.variants)}
+    seconds = [sum(map(estimate.start_seconds, group.variants)) for _, group in left]
     starts, seconds_left = [], sum(seconds)
     starts_to_go = sum(len(group.variants) for _, group in left)
-    for index, (round_number, group) in enumerate(left):
-        if round_number == number:
-            members = [
-                Member(positions[each.folder], list(each.clients), sorted(answered[cell_key(each.axes)]))
-                for each in group.variants
-            ]
-            progress = Progress(seconds[index], seconds_left, starts_to_go)
-            starts.append(NextStart(number, members, group.is_pair, progress))
-            seconds_left -= seconds[index]
-            starts_to_go -= len(members)
-    is_too_long = deadline and time.time() + sum(seconds) - seconds_left > deadline
-    return Outcome(Round([] if is_too_long else starts))
+    for index, (n, group) in enumerate(left):
+        members = [
+            Member(n, positions[each.folder], list(each.clients), sorted(answered[cell_key(each.axes)]))
+            for each in group.variants
+        ]
+        progress = Progress(seconds[index], seconds_left, starts_to_go)
+        starts.append(NextStart(members, group.is_pair, progress))
+        seconds_left -= seconds[index]
+        starts_to_go -= len(members)
+    own = [start for start in starts if start.members[0].round == number]
+    allowed = deadline - time.time() if deadline else math.inf
+    if sum(start.progress.seconds for start in own) > allowed:
+        return Outcome(Round([]))
+    # The first round shows which variants start, and has their answers. A retry would be tried twice.
+    if len(own) == 1 and earlier and not retry_failed and not plan.matrix.is_sliced:
+        own = [_with_later_rounds(plan, starts, min(allowed, _SECONDS_PER_SHARED_JOB))]
+    return Outcome(Round(own))
+
+
+def _with_later_rounds(plan: Plan, starts: list[NextStart], seconds: float) -> NextStart:
+    """Whole rounds join the first job while they fit, if no result can make them needless."""
+    job = starts[0]
+    for number, later in groupby(starts[1:], lambda start: start.members[0].round):
+        following, *more = later
+        members, longer = job.members + following.members, job.progress.seconds + following.progress.seconds
+        may_share = not more and _may_share([plan.variants[each.variant] for each in members])
+        if not may_share or number > plan.matrix.rounds.min or longer > seconds:
+            break
+        job = replace(job, members=members, progress=replace(job.progress, seconds=longer))
+    return job
 
 
 def _never_started(plan: Plan, measurements: list[Measurement]) -> set[str]:
@@ -145,16 +165,20 @@ def _jobs(plan: Plan, estimate: CostEstimate, variants: list[Variant], in_pairs:
 
 
 def _shared(variants: list[Variant], estimate: CostEstimate) -> list[list[Variant]]:
-    """Huge pages are reserved for a whole job, and would take memory from the other starts."""
     jobs: list[list[Variant]] = []
     for variant in variants:
         longer = [*jobs[-1], variant] if jobs else []
         is_short = 0 < sum(map(estimate.start_seconds, longer)) <= _SECONDS_PER_SHARED_JOB
-        if is_short and not any(each.labels["large_pages"] == "true" for each in longer):
+        if is_short and _may_share(longer):
             jobs[-1] = longer
         else:
             jobs.append([variant])
     return jobs
+
+
+def _may_share(variants: list[Variant]) -> bool:
+    """Huge pages are reserved for a whole job, and would take memory from the other starts."""
+    return not any(each.labels["large_pages"] == "true" for each in variants)
 
 
 def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) -> Outcome[PlannedStart]:
@@ -162,14 +186,17 @@ def start_job(study: Parsed[OpenStudy], host: Parsed[Host], start: NextStart) ->
     answered = {plan.variants[each.variant].folder: each.answered for each in start.members}
     jobs = Jobs(plan, host, study.lock.id, answered)
     variants = [replace(plan.variants[each.variant], clients=tuple(each.clients)) for each in start.members]
+    numbers = [each.round for each in start.members]
     if plan.matrix.is_sliced:
-        starts = jobs.together(SliceGroup(variants, start.is_pair), start.round, baselines(plan))
+        starts = jobs.together(SliceGroup(variants, start.is_pair), numbers[0], baselines(plan))
     else:
-        starts = [jobs.start(variant, start.round) for variant in variants]
+        starts = list(map(jobs.start, variants, numbers))
     servers = [ServerConfig(each.server.options, each.server.allocator["path"]) for each in starts]
     pages, job = sum(each.huge_pages for each in starts), json.dumps(asdict(Job(starts)))
     is_shared = len(starts) > 1 and not plan.matrix.is_sliced
-    title = f"round {start.round}: {len(starts)} variants" if is_shared else starts[0].title
+    first, last = numbers[0], numbers[-1]
+    rounds = f"round {first}" if first == last else f"rounds {first} to {last}"
+    title = f"{rounds}: {len(starts)} starts" if is_shared else starts[0].title
     return Outcome(PlannedStart(title, servers, pages, job, start.progress))
 
 
