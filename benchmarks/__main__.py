@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import against_scripts, idle_cost, replay, scale, searches, slices
+from benchmarks import against_scripts, idle_cost, replay, running_servers, scale, searches, slices
 from benchmarks.bench import Bench
 
 BENCHMARKS = {
@@ -19,6 +19,7 @@ BENCHMARKS = {
     "replay-long": replay.long_log,
     "answers": replay.answers_share,
     "scale": scale.ten_times_the_cells,
+    "running-twins": running_servers.false_alarms,
     "slices": slices.reads,
     "slices-writes": slices.writes,
     "slices-disk": slices.disk_reads,

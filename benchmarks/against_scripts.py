@@ -20,10 +20,10 @@ AXES = {"buffer_pool": "2G", "threads": 8}
 MYSQLD = {"innodb_flush_log_at_trx_commit": 0}
 # A single start varies by a second or two, which is a third of the allowance.
 TIMED_STARTS = 3
-TIMED_SHORT_STARTS = 10
+TIMED_SHORT_STARTS = 20
 
 
-def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str], object]:
+def by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str], str]:
     """Also provisions the host, which neither side is charged for."""
     bench.command(
         "provision", bench.matrix("software", {"axes": {"allocator": ALLOCATORS}, "dataset": TINY_DATA})
@@ -38,13 +38,13 @@ def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str
         **more,
     }
 
-    def script(verb: str) -> object:
+    def script(verb: str) -> str:
         done = subprocess.run(
             [Path(__file__).with_name("by_hand.sh"), verb], env=env, capture_output=True, text=True
         )
         if done.returncode or "FATAL" in done.stdout:
             raise SystemExit(done.stdout + done.stderr)
-        return done
+        return done.stdout
 
     script("init")
     return script
@@ -53,7 +53,7 @@ def _by_hand(bench: Bench, name: str, client: str, **more: str) -> Callable[[str
 def shell_loop(bench: Bench) -> str:
     client = "oltp_read_write --tables=4 --table-size=1000000 --threads=8 --time=10"
     load_threads = min(4, len(os.sched_getaffinity(0)))
-    script = _by_hand(bench, "loop", client, ROUNDS="3", LOAD_THREADS=str(load_threads))
+    script = by_hand(bench, "loop", client, ROUNDS="3", LOAD_THREADS=str(load_threads))
     axes = {**AXES, "allocator": ALLOCATORS, "workload": "read-write"}
     matrix = {
         "axes": axes,
@@ -68,7 +68,7 @@ def shell_loop(bench: Bench) -> str:
 
 def one_more_start(bench: Bench) -> str:
     size = f"--tables={TINY_DATA['tables']} --table-size={TINY_DATA['rows']}"
-    script = _by_hand(bench, "once", f"oltp_read_only {size} --threads=8 --time=60")
+    script = by_hand(bench, "once", f"oltp_read_only {size} --threads=8 --time=60")
     script("prepare")
     matrix = {
         "axes": {**AXES, "workload": "read-only"},
@@ -85,17 +85,22 @@ def one_more_start(bench: Bench) -> str:
 
 
 def one_more_short_start(bench: Bench) -> str:
-    """Starts of one round share a trip to the host, so the number of variants counts."""
+    """Short starts share their trips to the host, so this takes the difference between two whole studies."""
     size = f"--tables={TINY_DATA['tables']} --table-size={TINY_DATA['rows']}"
-    script = _by_hand(bench, "short", f"oltp_read_only {size} --threads=8 --time=1")
+    script = by_hand(bench, "short", f"oltp_read_only {size} --threads=8 --time=1")
     script("prepare")
-    figures = []
-    for variants in (1, 2, 5):
+    matrix = {"mysqld": MYSQLD, "dataset": TINY_DATA, "duration": 1}
+
+    def study_seconds(variants: int, rounds: int) -> float:
         axes = {**AXES, "workload": "read-only", "mysqld.wait_timeout": [600 + n for n in range(variants)]}
-        matrix = {"axes": axes, "mysqld": MYSQLD, "dataset": TINY_DATA, "duration": 1}
-        results = bench.run(f"short-{variants}", {**matrix, "rounds": TIMED_SHORT_STARTS // variants + 1})
-        began = sorted(m.began or 0 for m in read_study(results).measurements)
-        lab = (began[TIMED_SHORT_STARTS] - began[0]) / TIMED_SHORT_STARTS
-        bare = fmean(timed(lambda: script("once")) for _ in range(TIMED_SHORT_STARTS))
+        keys = {**matrix, "axes": axes, "rounds": rounds}
+        bench.command("provision", bench.matrix("short", keys))
+        return timed(lambda: bench.run(f"short-{variants}-{rounds}", keys))
+
+    figures = []
+    for variants in (1, 2):
+        longer = study_seconds(variants, 2 + TIMED_SHORT_STARTS // variants)
+        lab = (longer - study_seconds(variants, 2)) / TIMED_SHORT_STARTS
+        bare = fmean(timed(lambda: script("once")) for _ in range(TIMED_SHORT_STARTS // 2))
         figures.append(f"{lab / bare:.2f} x with {variants} in a round ({lab:.1f} s against {bare:.1f} s)")
     return ", ".join(figures)

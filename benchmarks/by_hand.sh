@@ -1,5 +1,5 @@
 #!/bin/bash
-# What people do without the lab: by_hand.sh init|prepare|once|loop, with BASE, DIR, OPTIONS and CLIENT set.
+# What people do without the lab: by_hand.sh VERB, with BASE, DIR, OPTIONS and CLIENT set.
 set -euo pipefail
 
 server=("$BASE/bin/mysqld" --no-defaults "--basedir=$BASE" "--datadir=$DIR/data" "--socket=$DIR/sock" "--user=$(id -un)")
@@ -40,6 +40,20 @@ once)
     start ""
     client run
     stop
+    ;;
+up)
+    start "" >/dev/null
+    trap - EXIT
+    echo $pid >"$DIR/pid"
+    client run
+    ;;
+run)
+    client run
+    ;;
+down)
+    kill "$(cat "$DIR/pid")"
+    tail --pid="$(cat "$DIR/pid")" --sleep-interval=0.1 --follow /dev/null
+    : >"$DIR/error.log"
     ;;
 loop)
     for _ in $(seq "$ROUNDS"); do

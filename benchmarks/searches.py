@@ -118,7 +118,9 @@ def _advised(bench: Bench, options: dict[str, str]) -> dict[str, str]:
     subprocess.run(shlex.split(load.replace("SCRIPT", "oltp_write_only")), capture_output=True, check=True)
     [socket] = re.findall(r"--mysql-socket=(\S+)", load)
     limit = str(units.size(MEMORY_LIMIT) >> 20)
-    tuner = ["mysqltuner", "--socket", socket, "--forcemem", limit, "--skipversion", "--noask", "--nocolor"]
+    # Its --socket adds a port, which the client then prefers. It looks for no update unless it is asked to.
+    (login := bench.folder / "login.cnf").write_text(f"[client]\nuser = root\nsocket = {socket}\n")
+    tuner = ["mysqltuner", f"--defaults-file={login}", f"--forcemem={limit}", "--noask", "--nocolor"]
     advice = subprocess.run(tuner, capture_output=True, text=True, check=True).stdout
     bench.command("stop")
     sizes = re.findall(r"^\s+(innodb_\w+) (?:should be )?\(>?= ?([\d.]+)([MG])\)", advice, re.MULTILINE)

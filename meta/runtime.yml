@@ -18,6 +18,7 @@ action_groups:
     - mysqld_instance_info
     - pending_results
     - probe_info
+    - running_servers
     - software
     - software_info
     - wait_for_quiet

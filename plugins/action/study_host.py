@@ -6,7 +6,7 @@ from ansible_collections.benchlab.mysql.plugins.plugin_utils.package import requ
 
 require_package()
 
-from benchlab.study.actions import host_warnings, preflight, probes, registration
+from benchlab.study.actions import host_warnings, preflight, probes, registration, running_servers
 from benchlab.study.ansible.action import Action
 
 
@@ -15,5 +15,7 @@ class ActionModule(Action):
         "checked": preflight.preflight,
         "registered": registration.register,
         "probed": probes.conclude,
+        "needs": running_servers.needs,
+        "surveyed": running_servers.refuse_changed,
         "warned": host_warnings.keep_warnings,
     }

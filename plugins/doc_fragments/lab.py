@@ -13,3 +13,12 @@ options:
     type: str
     default: ""
 """
+
+    PASSWORDS = """
+options:
+  passwords:
+    description:
+      - Those of the running servers, from P(benchlab.mysql.server_passwords#lookup).
+    type: str
+    default: ""
+"""

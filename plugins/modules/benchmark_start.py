@@ -5,7 +5,7 @@ description:
   - The role benchlab.mysql.benchmark plans the job. The host must be locked for its study.
   - The runner is detached from SSH, so a lost connection loses nothing. A repeated call waits for the first.
 author: benchlab
-extends_documentation_fragment: benchlab.mysql.lab
+extends_documentation_fragment: [benchlab.mysql.lab, benchlab.mysql.lab.passwords]
 attributes:
   check_mode:
     description: Can run in check mode, and says whether it would change anything.
@@ -66,12 +66,17 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ansible_collections.benchlab.mysql.plugins.module_utils.core.parsing import parse
 from ansible_collections.benchlab.mysql.plugins.module_utils.host.instances import serving
-from ansible_collections.benchlab.mysql.plugins.module_utils.host.module import LAB_OPTIONS, run_module
+from ansible_collections.benchlab.mysql.plugins.module_utils.host.module import (
+    LAB_OPTIONS,
+    PASSWORDS_OPTION,
+    run_module,
+)
 from ansible_collections.benchlab.mysql.plugins.module_utils.host.records.job import Job
 from ansible_collections.benchlab.mysql.plugins.module_utils.host.runner import detach
 
 ARGUMENT_SPEC = {
     **LAB_OPTIONS,
+    **PASSWORDS_OPTION,
     "job": {"type": "json", "required": True},
     "my_cnfs": {"type": "list", "elements": "str", "required": True},
     "state": {"type": "str", "choices": ["measured", "running"], "default": "measured"},

@@ -72,6 +72,11 @@ huge_pages_held:
   description: Whether huge pages are still reserved.
   returned: when O(state=unlocked)
   type: bool
+untidy_servers:
+  description: For each running server that an interrupted start left changed, where its password comes from.
+  type: list
+  elements: str
+  returned: success
 is_displaced:
   description: Whether a copy of the caller's results folder holds the lock, which then stays.
   returned: when O(state=unlocked)

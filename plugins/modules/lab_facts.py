@@ -70,6 +70,10 @@ saved_settings:
   description: The names of the files that hold settings which are yet to be restored.
   returned: success
   type: list
+visited_servers:
+  description: For each running server that has tables of the lab's, where its password comes from.
+  returned: success
+  type: list
 facts:
   description: The system, processors, memory, limits and storage, as docs/hosts.md lists them.
   returned: when O(gather=all)

@@ -5,6 +5,8 @@ description:
   - V(checked) fails if the host cannot hold the study.
   - V(registered) records the host, and fails if it or its software is not what began the study.
   - V(probed) applies what the host's sysbench and mysqld answered to the study.
+  - V(needs) returns, as C(needs), what M(benchlab.mysql.running_servers) is to check.
+  - V(surveyed) fails if a running server has changed since the study measured it.
   - V(warned) keeps warnings with the host's results, where every comparison repeats them.
 author: benchlab
 extends_documentation_fragment: benchlab.mysql.study
@@ -15,11 +17,11 @@ options:
   state:
     description: What holds of the host afterwards.
     type: str
-    choices: [checked, registered, probed, warned]
+    choices: [checked, registered, probed, needs, surveyed, warned]
     default: checked
   host:
-    description: For V(checked) and V(warned), the host's name in the inventory.
-    type: str
+    description: The host's name in the inventory or, for V(needs), its description.
+    type: raw
   facts:
     description: For V(checked), what M(benchlab.mysql.lab_facts) returned for each of the study's
       hosts.
@@ -57,6 +59,13 @@ options:
     description: For V(probed), whether to fail if the rejected options leave nothing to compare.
     type: bool
     default: false
+  check_options:
+    description: For V(needs), whether an option that a server lacks or refuses ends the study.
+    type: bool
+    default: true
+  variables:
+    description: For V(surveyed), what M(benchlab.mysql.running_servers) returned.
+    type: dict
 attributes:
   check_mode:
     description: V(checked) changes nothing. Skip the other states in check mode.

@@ -62,9 +62,7 @@ def lab_facts_for(machine="m", **facts):
     return LabFacts(
         "/lab",
         idle,
-        [],
-        [],
-        [],
+        *([], [], [], []),
         machine,
         FACTS | facts,
         {},

@@ -20,5 +20,5 @@ def test_without_a_process_its_figures_are_absent_and_explained(tmp_path):
         collectors.ended()
     collectors.finish()
     assert list(tmp_path.iterdir()) == []
-    assert list(collection.result) == ["not_collected"]
-    assert list(collection.result["not_collected"]) == ["memory, CPU and disk", "the profile"]
+    assert list(collection.result) == ["not_collected", "client_cpu"]
+    assert list(collection.result["not_collected"]) == ["the use of memory, CPU and disk", "the profile"]

@@ -53,7 +53,7 @@ def test_a_mistake_in_a_matrix_is_told_in_the_labs_words(assignment, said):
     ("name", "content", "said"),
     [
         ("matrix.json", "{", "matrix.json is damaged: it is not valid JSON"),
-        ("matrix.json", "{}", "matrix.json is damaged: builds: is missing"),
+        ("matrix.json", "{}", "matrix.json is damaged: builds: name a build"),
         ("study.json", '{"format": 1}', "study.json is damaged: it has no id"),
     ],
 )

@@ -92,3 +92,9 @@
   loop: "{{ benchmark_missing.dumps }}"
   loop_control:
     label: "{{ item.src | basename }}"
+
+- name: Load the servers that are running already
+  when: __benchmark_has_running_servers
+  ansible.builtin.include_tasks: running_servers.yml
+  vars:
+    benchmark_servers_state: loaded

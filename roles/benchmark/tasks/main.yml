@@ -36,6 +36,12 @@
       loop_control:
         loop_var: benchmark_role
 
+    - name: Check the servers that are running already
+      when: __benchmark_has_running_servers
+      ansible.builtin.include_tasks: running_servers.yml
+      vars:
+        benchmark_servers_state: checked
+
     - name: Register the host in the study
       when: __benchmark_records
       ansible.builtin.import_tasks: register.yml

@@ -32,6 +32,7 @@
     root: "{{ lab_host_survey.root }}"
     job: "{{ benchmark_planned.job }}"
     my_cnfs: "{{ benchmark_my_cnfs.results | map(attribute='ansible_facts.benchmark_my_cnf') }}"
+    passwords: "{{ __benchmark_passwords if __benchmark_has_running_servers else omit }}"
   register: benchmark_packed
 
 - name: Collect the results

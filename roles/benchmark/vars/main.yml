@@ -17,6 +17,8 @@ __benchmark_is_load_host: "{{ inventory_hostname == benchmark_study.load_host }}
 __benchmark_measures: "{{ benchmark_purpose == 'run' }}"
 __benchmark_records: "{{ __benchmark_measures and not ansible_check_mode }}"
 __benchmark_software_tasks: "{{ 'main' if benchmark_install | bool else 'inspect' }}"
+__benchmark_has_running_servers: "{{ benchmark_study.passwords_from | default([]) | length > 0 and not ansible_check_mode }}"
+__benchmark_passwords: "{{ lookup('benchlab.mysql.server_passwords', benchmark_study.passwords_from) }}"
 __benchmark_uploads: "{{ benchmark_missing.dumps + benchmark_missing.statement_files }}"
 
 # By this a host tells the run that holds it from a run of a copied results folder.

@@ -16,6 +16,12 @@
   # A study unlocks the host when it ends, so its lock is no lasting change.
   changed_when: lab_host_claim.changed and (benchmark_study is undefined or lab_host_claim.made_root | default(false))
 
+- name: Tidy up on running servers
+  when: lab_host_claim.untidy_servers | default([]) | length > 0
+  ansible.builtin.import_tasks: tidy.yml
+  vars:
+    __lab_host_untidy: "{{ lab_host_claim.untidy_servers }}"
+
 - name: Remove the lab
   when: lab_host_state == 'absent'
   ansible.builtin.include_tasks: absent.yml

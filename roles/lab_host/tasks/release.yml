@@ -14,3 +14,9 @@
   benchlab.mysql.huge_pages:
     root: "{{ lab_host_released.root }}"
     state: absent
+
+- name: Tidy up on running servers
+  when: lab_host_released.untidy_servers | length > 0
+  ansible.builtin.import_tasks: tidy.yml
+  vars:
+    __lab_host_untidy: "{{ lab_host_released.untidy_servers }}"

@@ -1,4 +1,11 @@
 ---
+- name: Drop what the lab made on running servers
+  when: lab_host_survey.visited_servers | length > 0
+  benchlab.mysql.running_servers:
+    root: "{{ lab_host_survey.root }}"
+    state: absent
+    passwords: "{{ lookup('benchlab.mysql.server_passwords', lab_host_survey.visited_servers) }}"
+
 - name: Remove benchlab_root
   become: "{{ lab_host_survey.made_with_sudo or omit }}"
   benchlab.mysql.lab_root:

@@ -40,6 +40,9 @@ class Metric:
 _BUCKET = math.log(1e8) / 1023
 
 CAPACITY = "capacity_tps"
+RSS_GROWTH = "rss_growth_bytes_per_hour"
+# The growth is the slope over the later half of a run.
+FEWEST_SECONDS_OF_SLOPE = 25
 BY_NAME = {
     metric.name: metric
     for metric in (
@@ -59,7 +62,7 @@ BY_NAME = {
         Metric("ignored_errors", "ignored errors"),
         Metric("duration_s", "duration"),
         Metric("rss_peak_bytes", "peak RSS"),
-        Metric("rss_growth_bytes_per_hour", "growth of RSS"),
+        Metric(RSS_GROWTH, "growth of RSS"),
         Metric("vsz_peak_bytes", "peak VSZ"),
         Metric("buffer_pool_bytes", "buffer pool size"),
         Metric("buffer_pool_miss_rate", "buffer pool miss rate"),
@@ -75,6 +78,8 @@ BY_NAME = {
         Metric("allocator_cpu_share", "allocator's share of CPU"),
     )
 }
+# A process keeps what earlier work left it.
+OF_PROCESS_MEMORY = tuple(name for name in BY_NAME if name.startswith(("rss_", "vsz_")))
 SHARES = ("allocator_cpu_share", "buffer_pool_miss_rate")
 MAY_BE_ZERO = tuple(
     name

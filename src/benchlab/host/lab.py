@@ -23,6 +23,8 @@ class Lab:
         self.check_mode = check_mode
         # The run that is calling, as its lock describes it. Empty for any other caller.
         self.caller = caller
+        # Of running servers, by where each comes from. They are never written to a job or a result.
+        self.passwords: dict[str, str] = {}
         default = "/var/lib/benchlab" if os.geteuid() == 0 else "~/.local/share/benchlab"
         self.root = Path(root or default).expanduser()
         if not self.root.is_absolute():

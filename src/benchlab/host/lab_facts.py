@@ -17,6 +17,7 @@ from .locking import lock, neighbours
 from .locking.lock import HostLock
 from .machine import facts
 from .machine.facts import HostFacts
+from .running import ledger
 from .sudo_root import RootOwner
 
 _RUNNER_IMPORTS = ("pymysql", "psutil", "elftools")
@@ -54,6 +55,7 @@ class LabState:
     other_studies: list[str]
     instances: list[str]
     saved_settings: list[str]
+    visited_servers: list[str]  # where the password of each comes from
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def state(lab: Lab, other_roots: bool = False) -> LabState:
         other_studies=neighbours.other_studies(lab) if other_roots else [],
         instances=lab_root.instances(lab),
         saved_settings=lab_root.saved_settings(lab),
+        visited_servers=ledger.passwords_needed(lab, only_open=False),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,8 @@ from .locking import callers
 
 # As plugins/doc_fragments/lab.py documents them.
 LAB_OPTIONS = {"root": {"type": "str", "default": ""}, "caller": {"type": "str", "default": ""}}
+# As the lookup server_passwords gives them.
+PASSWORDS_OPTION = {"passwords": {"type": "str", "default": "", "no_log": True}}
 
 
 def run_module(module: Any, act: Callable[[Lab], Outcome[Any]]) -> None:
@@ -21,6 +24,7 @@ def run_module(module: Any, act: Callable[[Lab], Outcome[Any]]) -> None:
     os.umask(0o022)
     try:
         lab = Lab(module.params.get("root", ""), module.check_mode, module.params.get("caller", ""))
+        lab.passwords = json.loads(bytes.fromhex(module.params.get("passwords", "")) or "{}")
         with callers.calling(lab):
             result = act(lab).for_ansible(module._diff)
     except (HostError, OSError) as error:

@@ -10,6 +10,7 @@ from ..core.outcome import Diff, Outcome
 from . import lab_root, pending_results, sudo_root
 from .lab import HostError, Lab
 from .locking import lock
+from .running import ledger
 
 
 def _results_folders(lab: Lab) -> Iterator[str]:
@@ -43,6 +44,10 @@ def _refuse_if_in_use(lab: Lab) -> None:
         raise HostError(
             f"{lab.state / saved[0]} holds settings that are not restored yet, so {lab.root} is kept. "
             "Run `benchlab teardown`"
+        )
+    if left := ledger.visits(lab):
+        raise HostError(
+            f"{left[0].login.name} still has the lab's tables, so {lab.root} is kept. Run `benchlab teardown`"
         )
     if unfetched := sum(pending_results.waiting(lab).values()):
         raise HostError(

@@ -43,6 +43,8 @@ class OwnWorkload(MatrixPart):
     prepare: Switch | None = None
     # The text of `script` and `include` by path from the script's folder, filled in on loading.
     files: dict[Annotated[str, AfterValidator(_relative_file)], str] = Field(default_factory=dict)
+    # Set on loading if the matrix has `servers`: its SQL then names no database.
+    in_any_database: Annotated[bool, Field(exclude_if=lambda is_so: not is_so)] = False
 
     @property
     def statements(self) -> Queries | list[TransactionEntry] | None:

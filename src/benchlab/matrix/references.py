@@ -10,6 +10,7 @@ from benchlab.matrix import workload_files
 from benchlab.matrix.axes import OPTION_AXES, OPTION_PREFIX
 from benchlab.matrix.mistakes import KeyPath, MistakeError, unknown
 from benchlab.matrix.my_cnf import my_cnf_files
+from benchlab.matrix.running_server import ServerEntry
 from benchlab.matrix.schema import Matrix
 
 # mysqld takes these only on its command line, or else does something other than serve.
@@ -27,12 +28,22 @@ def resolve(matrix: Matrix, folder: Path) -> Matrix:
     matrix = my_cnf_files.with_files(matrix, folder)
     return matrix.model_copy(
         update={
+            "servers": {name: _server(matrix, name, folder) for name in matrix.servers},
             "configs": workload_files.with_migrations(matrix, folder),
             "workloads": workload_files.with_files(matrix, folder),
             "axes": _spelled_out(matrix, matrix.axes, ("axes",)),
             "exclude": [_spelled_out(matrix, rule, ("exclude", i)) for i, rule in enumerate(matrix.exclude)],
         }
     )
+
+
+def _server(matrix: Matrix, name: str, folder: Path) -> ServerEntry:
+    server = matrix.servers[name].resolved(folder, matrix.client.tls)
+    try:
+        server.authorities()
+    except MistakeError as error:
+        raise MistakeError(str(error), "servers", name, "tls_ca") from error
+    return server
 
 
 def _mentions(matrix: Matrix) -> Iterator[tuple[str, str, KeyPath]]:
@@ -53,7 +64,7 @@ def _mentions(matrix: Matrix) -> Iterator[tuple[str, str, KeyPath]]:
 
 def _check_names(matrix: Matrix) -> None:
     defined = {
-        "build": set(matrix.builds),
+        "build": set(matrix.build_axis),
         "allocator": set(matrix.allocator_names),
         "config": set(matrix.configs),
         "my_cnf": set(matrix.my_cnf_axis),
@@ -79,6 +90,7 @@ def _check_server_options(matrix: Matrix) -> None:
         ("mysqld",): matrix.mysqld,
         ("axes",): [axis for axis in matrix.axes if axis.startswith(OPTION_PREFIX)],
         **{("builds", name, "mysqld"): build.mysqld for name, build in matrix.builds.items()},
+        **{("servers", name, "mysqld"): server.mysqld for name, server in matrix.servers.items()},
         **{("configs", name, "mysqld"): config.mysqld for name, config in matrix.configs.items()},
     }
     for path, keys in places.items():

@@ -7,12 +7,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from benchlab.catalog.workloads import DEFAULT_WAREHOUSES
 from benchlab.core import units
+from benchlab.host.records.running import AS_FOUND
 from benchlab.host.runner.warm_up import FEWEST_STEPS
 from benchlab.matrix import axes
 from benchlab.matrix.mistakes import MistakeError, one_of
 from benchlab.matrix.my_cnf.key import MatrixBuild, MyCnf, with_axis_files
 from benchlab.matrix.objective import MetricName, Objective
 from benchlab.matrix.own_workload import OwnWorkload
+from benchlab.matrix.running_server import ServerEntry
 from benchlab.matrix.section import Count, MatrixPart, Name, Seconds, ServerOptions, Switch, is_unset
 from benchlab.matrix.software import LIBRARIES, AllocatorEntry
 from benchlab.matrix.sql.keys import MigrationEntry
@@ -165,7 +167,8 @@ def _exclusions(written: object) -> object:
 
 class Matrix(MatrixPart):
     name: Name = "study"
-    builds: Annotated[dict[Name, MatrixBuild], Field(min_length=1)]
+    builds: dict[Name, MatrixBuild] = Field(default_factory=dict)
+    servers: dict[Name, ServerEntry] = Field(default_factory=dict, exclude_if=lambda servers: not servers)
     allocators: dict[Name, AllocatorEntry] = Field(default_factory=dict)
     workloads: dict[Name, OwnWorkload] = Field(default_factory=dict)
     configs: dict[Name, Config] = Field(default_factory=dict)
@@ -207,6 +210,19 @@ class Matrix(MatrixPart):
         if self.duration and self.events:
             raise MistakeError("give `duration` or `events`, not both", "events")
         return self
+
+    @model_validator(mode="after")
+    def _has_a_server(self) -> Self:
+        if not self.builds and not self.servers:
+            raise MistakeError("name a build to install, or a running server under `servers`", "builds")
+        if both := [name for name in self.servers if name in self.builds]:
+            raise MistakeError("a build has this name too; rename one", "servers", both[0])
+        return self
+
+    @property
+    def build_axis(self) -> dict[str, MatrixBuild | ServerEntry]:
+        """What each value of that axis stands for. The first is the baseline, unless one is named."""
+        return {**self.servers, **self.builds}
 
     @property
     def seconds(self) -> int:
@@ -257,7 +273,8 @@ class Matrix(MatrixPart):
         return config.migrate if config else None
 
     def allocator(self, name: str) -> AllocatorEntry:
-        return self.allocators.get(name) or AllocatorEntry.model_validate({"library": name})
+        library = "glibc" if name == AS_FOUND else name
+        return self.allocators.get(name) or AllocatorEntry.model_validate({"library": library})
 
     @property
     def allocator_names(self) -> list[str]:

@@ -30,7 +30,7 @@ _ALLOCATOR_SOURCES = {
 }
 
 
-def _matching(pattern: str, expected: str) -> AfterValidator:
+def matching(pattern: str, expected: str) -> AfterValidator:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value, re.ASCII):
             raise ValueError(f"{value!r} is not {expected}")
@@ -39,14 +39,14 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Version = Annotated[Text, _matching(r"\d+(\.\d+)*(-[\w.]+)*", "a version such as 8.4.2 or 8.4.11-11")]
+Version = Annotated[Text, matching(r"\d+(\.\d+)*(-[\w.]+)*", "a version such as 8.4.2 or 8.4.11-11")]
 Sha256 = Annotated[
-    Text, _matching(r"[0-9a-fA-F]{64}", "a SHA-256 sum (64 hex digits)"), AfterValidator(str.lower)
+    Text, matching(r"[0-9a-fA-F]{64}", "a SHA-256 sum (64 hex digits)"), AfterValidator(str.lower)
 ]
-Url = Annotated[Text, _matching(r"(https?|file)://\S+", "an http, https or file address")]
-HostPath = Annotated[Text, _matching(r"/.*", "an absolute path on the benchmark host")]
-GitName = Annotated[Text, _matching(r"[^-].*", "a git repository or ref")]
-VariableName = Annotated[Text, _matching(r"[A-Za-z_]\w*", "the name of a variable")]
+Url = Annotated[Text, matching(r"(https?|file)://\S+", "an http, https or file address")]
+HostPath = Annotated[Text, matching(r"/.*", "an absolute path on the benchmark host")]
+GitName = Annotated[Text, matching(r"[^-].*", "a git repository or ref")]
+VariableName = Annotated[Text, matching(r"[A-Za-z_]\w*", "the name of a variable")]
 
 
 def _check_source_keys(entry: MatrixPart, source: str, table: dict[str, tuple[set[str], set[str]]]) -> None:

@@ -27,6 +27,12 @@ def with_files(matrix: Matrix, folder: Path) -> dict[str, OwnWorkload]:
         if own.dump:
             dump = _as_pinned((*where, "schema"), read_dump, folder, own.dump)
             own = own.model_copy(update={"dump": dump, "prepare": False})
+        own = own.model_copy(update={"in_any_database": bool(matrix.servers)})
+        if matrix.servers and own.dump and len(own.dump.databases) > 1:
+            problem = (
+                f"it holds {' and '.join(own.dump.databases[:3])}, but a running server gives the lab one"
+            )
+            raise MistakeError(f"{problem} database; dump only one", *where, "schema")
         found[name] = _with_script(own, folder, where) if own.script else _with_statements(own, folder, where)
     return found
 
@@ -71,6 +77,8 @@ def _with_statements(own: OwnWorkload, folder: Path, where: KeyPath) -> OwnWorkl
         for index, transaction in enumerate(own.transactions or [])
         for sql in _at((*where, "transactions", index), transactions.checked_statements, transaction)
     ]
+    if own.in_any_database and own.transactions:
+        _at((*where, "transactions"), files.qualifiers, own)
     writes = queries.writes if queries else transactions.writes(statements)
     # A user may know better, as when a CALL only reads. A write that the server counts is restored anyway.
     if "writes" in own.model_fields_set and not (queries and queries.is_replayed):

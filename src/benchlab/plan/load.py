@@ -5,18 +5,19 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from benchlab.catalog.metrics import FEWEST_SECONDS_OF_SLOPE, RSS_GROWTH
 from benchlab.core.errors import BadInputError
 from benchlab.core.paths import LAB
 from benchlab.matrix import document, references
 from benchlab.matrix.mistakes import KeyPath, MistakeError, mistake, unknown
 from benchlab.matrix.schema import Matrix
-from benchlab.plan import capacity, own_sql
+from benchlab.plan import capacity, own_sql, running_servers
 from benchlab.plan import smoke as smoke_test
 from benchlab.plan.jobs.slices import refuse_unsuited
 from benchlab.plan.variants import Plan
 
 _MOST_SHOWN = 10
-_SECONDS_FOR_GROWTH = 55
+_SECONDS_FOR_GROWTH = 2 * FEWEST_SECONDS_OF_SLOPE + 5
 
 
 def find_matrix(name: str) -> Path:
@@ -42,6 +43,7 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
         plan = Plan(matrix.model_copy(update={"smoke": False}))
         capacity.refuse_unsuited(matrix)
         _refuse_too_short(matrix)
+        running_servers.refuse_unsuited(plan)
         own_sql.refuse_unsuited(plan)
         refuse_unsuited(plan)
         return Plan(smoke_test.shrink_matrix(matrix)) if smoke or matrix.smoke else plan
@@ -54,7 +56,7 @@ def load_plan(name: str, assignments: Sequence[str] = (), smoke: bool = False) -
 
 def _refuse_too_short(matrix: Matrix) -> None:
     named = (matrix.objective.metric, *matrix.objective.limits)
-    if "rss_growth_bytes_per_hour" in named and 0 < matrix.seconds < _SECONDS_FOR_GROWTH:
+    if RSS_GROWTH in named and 0 < matrix.seconds < _SECONDS_FOR_GROWTH:
         raise MistakeError(f"the growth of RSS takes {_SECONDS_FOR_GROWTH}s or more to tell", "duration")
 
 

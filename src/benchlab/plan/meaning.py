@@ -10,6 +10,7 @@ from benchlab.core.names import digest
 from benchlab.core.option_names import variable_name
 from benchlab.core.options import Options
 from benchlab.host.generators.scripts import short_names
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.my_cnf.key import UNKNOWN
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.capacity import steering_limits
@@ -26,6 +27,7 @@ DROPPED = "my_cnf_dropped"
 TRANSLATED = "my_cnf_translated"
 CONSEQUENCES = "my_cnf_consequences"
 MIGRATION = "migrate"
+SERVER = "servers."
 NO_VALUE = "(no value)"
 
 
@@ -72,13 +74,15 @@ def _of_my_cnf(given: GivenMyCnf) -> dict[str, object]:
 def of_variant(matrix: Matrix, variant: Variant) -> Meaning:
     matrix = matrix.narrowed(variant.axes)
     labels, loader = variant.labels, matrix.dataset.loaded_by
+    allocator = labels["allocator"]
     parts = {
         **{
             f"builds.{name}": matrix.builds[name].software.model_dump(exclude={"mysqld"})
-            for name in (labels["build"], loader)
-            if name
+            for name in (labels["build"], None if variant.is_running else loader)
+            if name in matrix.builds
         },
-        f"allocators.{labels['allocator']}": matrix.allocator(labels["allocator"]),
+        f"{SERVER}{labels['build']}": variant.is_running and matrix.servers[labels["build"]].identity,
+        f"allocators.{allocator}": allocator != AS_FOUND and matrix.allocator(allocator),
         f"configs.{labels.get('config')}": variant.configured,
         MIGRATION: (file := matrix.migration(variant.axes)) and f"sha256 {file.sha256[:16]}",
         "mysqld": _spelled(
@@ -115,7 +119,10 @@ def of_workload(matrix: Matrix, name: str) -> Meaning:
         "transactions": own.transactions
         and f"text {digest([each.model_dump() for each in own.transactions])}",
     }
-    return _flat(f"workloads.{name}", {**own.model_dump(), **contents, "include": include, "files": files})
+    return _flat(
+        f"workloads.{name}",
+        {**own.model_dump(exclude={"in_any_database"}), **contents, "include": include, "files": files},
+    )
 
 
 def of_cell(matrix: Matrix, variant: Variant, workload: str) -> Meaning:

@@ -11,6 +11,7 @@ from benchlab.core import units
 from benchlab.core.names import slug
 from benchlab.core.option_names import is_negated, variable_name
 from benchlab.core.options import Options, by_variable
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.axes import AXES, CLIENT_AXES, DEFAULTS, OPTION_PREFIX, POOL_OPTIONS, WORK_AXES
 from benchlab.matrix.mistakes import MistakeError
 from benchlab.matrix.schema import Config, Matrix
@@ -20,6 +21,7 @@ from benchlab.plan.my_cnf.given_my_cnf import GivenMyCnf
 
 MAX_CELLS = 100_000
 _SERVER_DEFAULT_POOLS = {"innodb": "128M", "rocksdb": "512M"}
+_OF_THE_PROCESS = ("allocator", "thread_pool_size", "large_pages", "cpus")
 
 CellKey = frozenset[tuple[str, str]]
 
@@ -37,6 +39,7 @@ class Variant:
     clients: tuple[ClientAxes, ...] = ()  # in the order measured
     my_cnf: GivenMyCnf | None = None
     from_my_cnf: dict[str, str] = field(default_factory=dict)  # FILE:LINE of the options that come from it
+    is_running: bool = False  # its server is one under `servers`
 
     @property
     def labels(self) -> dict[str, str]:
@@ -97,7 +100,7 @@ def _matrix_options(matrix: Matrix, build: str, axes: Mapping[str, str]) -> Opti
         for axis, value in axes.items()
         if axis.startswith(OPTION_PREFIX)
     }
-    return merge_options(matrix.mysqld, matrix.builds[build].mysqld, config, from_axes)
+    return merge_options(matrix.mysqld, matrix.build_axis[build].mysqld, config, from_axes)
 
 
 def _axis_order(axis: str) -> tuple[int, str]:
@@ -134,7 +137,7 @@ class Plan:
         for name in lists.get("config", list(matrix.configs) or [""]):
             config = matrix.configs.get(name) or Config()
             own = {**lists, "config": [name]} if name else lists
-            yield config, own if config.build else {"build": list(matrix.builds), **own}
+            yield config, own if config.build else {"build": list(matrix.build_axis), **own}
 
     def _expand(self) -> Iterator[Variant]:
         every_client = {
@@ -155,6 +158,9 @@ class Plan:
         implied = implied_by(options, chosen.get("engine", DEFAULTS["engine"]))
         if file and (allocator := file.allocator):
             implied["allocator"] = allocator
+        is_running = chosen["build"] in self.matrix.servers
+        if is_running:
+            implied = dict.fromkeys(_OF_THE_PROCESS, AS_FOUND) | implied
         implied = {axis: value for axis, value in implied.items() if axis not in chosen}
         for axis in DEFAULTS.keys() - {*chosen, *implied, *CLIENT_AXES}:
             axes[axis] = DEFAULTS[axis]
@@ -164,6 +170,7 @@ class Plan:
             implied,
             options,
             my_cnf=file,
+            is_running=is_running,
             from_my_cnf={name: file.places[name] for name in options if name not in own} if file else {},
         )
 
@@ -215,7 +222,13 @@ class Plan:
     @property
     def builds(self) -> list[str]:
         """Those that must be installed."""
-        return list(dict.fromkeys(filter(None, [self.matrix.dataset.loaded_by, *self.used("build")])))
+        started = [variant.labels["build"] for variant in self.started]
+        return list(dict.fromkeys(filter(None, [self.matrix.dataset.loaded_by, *started])))
+
+    @cached_property
+    def started(self) -> list[Variant]:
+        """Those whose server the lab starts itself."""
+        return [variant for variant in self.variants if not variant.is_running]
 
     def values(self, axis: str) -> list[str]:
         """The values by which an axis names cells."""

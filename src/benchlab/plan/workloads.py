@@ -65,6 +65,8 @@ def groups(plan: Plan) -> list[tuple[str, ...]]:
         databases = {workload(plan.matrix, name).schema, *(dump.databases if dump else ())}
         needs = {database.lower(): dump.sha256 if dump else None for database in databases}
         fitting = (each for each in found if all(each[1].get(key, needs[key]) == needs[key] for key in needs))
+        if plan.matrix.servers:  # each gives the lab one database
+            fitting = (each for each in found if each[1] == needs)
         if not (group := next(fitting, None)):
             found.append(group := ([], {}))
         group[0].append(name)

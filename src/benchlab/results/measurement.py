@@ -136,7 +136,8 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
     evidence = result.get("after") or result.get("before")
     usage = (
         Usage(load(Samples, folder / "samples.json"))
-        if "after" in result or (folder / "samples.json").exists()
+        if ("after" in result and not result["after"].get("lacks_process"))
+        or (folder / "samples.json").exists()
         else None
     )
     metrics = usage.memory_metrics() if usage else {}
@@ -144,14 +145,15 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
     status, reason, run = _status(cell, result, proof, folder)
     found: list[MeasurementWarning] = []
     sliced = result.get("slices")
-    if status is Status.OK and run and usage:
+    if status is Status.OK and run:
         pool = int(result["after"]["variables"][POOL_OPTIONS[start.server.engine]])
         stacks = _Files(folder).folded_stacks() if cell.profile else {}
         own = slices.in_own_time(run, sliced) if sliced else run
-        costs = usage.server_cpu_per_query(run) if sliced else usage.per_query_metrics(run)
-        metrics |= own.metrics | costs | _allocator_share(start, stacks)
-        metrics |= {"buffer_pool_bytes": pool, "rss_per_pool": metrics["rss_peak_bytes"] / pool}
-        metrics |= at_full_pool(metrics["rss_peak_bytes"], pool, result)
+        metrics |= own.metrics | _allocator_share(start, stacks) | {"buffer_pool_bytes": pool}
+        if usage:
+            metrics |= usage.server_cpu_per_query(run) if sliced else usage.per_query_metrics(run)
+            metrics |= {"rss_per_pool": metrics["rss_peak_bytes"] / pool}
+            metrics |= at_full_pool(metrics["rss_peak_bytes"], pool, result)
         metrics |= pool_misses(start.server.engine, result["status_changes"])
         metrics |= {"data_bytes": result["data_bytes"]} if "data_bytes" in result else {}
         metrics |= rows_changed(result["after"], result["status_changes"])
@@ -174,7 +176,17 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
             )
             found = [warning for warning in found if warning.kind not in (*unsuited, "summary disagrees")]
             found += statements.warnings(statements.read_statements(folder), run, cell, result)
-        found += warnings.of_host(usage, threads, client_cpus, start.host_cpus, sliced)
+        if start.server.running:
+            found = [warning for warning in found if warning.kind != "other sql"]
+            if others := accounting.other_clients(run, result["status_changes"], threads, own_statements):
+                found.append(others)
+                # The server counts their rows too.
+                metrics.pop("rows_changed", None)
+        if usage:
+            found += warnings.of_host(usage, threads, client_cpus, start.host_cpus, sliced)
+        elif "client_cpu" in result:
+            used, within = result["client_cpu"]
+            found += warnings.of_client(used, within, min(threads, client_cpus))
         if "load_host" in result:
             metrics |= load_host.metrics(result["link"])
             found += load_host.warnings(result, run, start.client.cpus)
@@ -183,7 +195,7 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
         found += warnings.of_engines(start.server.engine, result["after"]["engines"])
         if cell.axes["workload"] == "delete" and not cell.meaning:
             found += warnings.of_deletes(run, result["status_changes"])
-        if not sliced:
+        if usage and not sliced:
             metrics |= steady_state.rss_growth(usage.samples["memory"])
         if not sliced and not (cell.replay and cell.rate):
             metrics |= steady_state.tail_metrics(run)
@@ -213,6 +225,7 @@ def judge(host: str, start: Start, cell: CellJob, folder: Path, proofs: Proofs |
         mean_rate=0 if cell.capacity else cell.rate,
         replayed=_replayed(cell, result),
         migrated=result.get("migrated"),
+        life=result.get("life"),
     )
 
 
@@ -319,7 +332,11 @@ def _notes(start: Start, result: CellResult, evidence: Evidence | None) -> dict[
         "allocator_sha256": start.server.allocator["sha256"],
     }
     if evidence:
-        allocator, loaded = start.server.allocator, allocator_loaded(evidence)
+        is_socket = any(each.startswith("--mysql-socket=") for each in start.client.arguments)
+        way = "a socket" if is_socket else "TCP"
+        notes["connection"] = f"{way} with TLS" if evidence["tls_cipher"] else way
+        allocator = start.server.allocator
+        loaded = None if evidence.get("lacks_process") else allocator_loaded(evidence)
         notes |= {"allocator_loaded": loaded, "tls_cipher": evidence["tls_cipher"]}
         if loaded == (allocator["path"] or "glibc"):
             notes["allocator_version"] = allocator.get("version")

@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from benchlab.host.machine.facts import Cpu
 from benchlab.host.proof.check import Check
-from benchlab.host.records.evidence import Answers, Migrated, OwnSqlTotals, StatementResult, Trial
+from benchlab.host.records.evidence import Answers, Life, Migrated, OwnSqlTotals, StatementResult, Trial
 from benchlab.host.records.job import Start
 from benchlab.matrix.axes import AUTO
 from benchlab.matrix.schema import Matrix
@@ -137,6 +137,7 @@ class Measurement:
     mean_rate: int = 0  # events a second, where its rate is a multiple of a log's pace
     replayed: Replayed | None = None
     migrated: Migrated | None = None
+    life: Life | None = None  # of a server that the lab did not start
 
     @property
     def labels(self) -> dict[str, str]:

@@ -3,12 +3,14 @@
 import math
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import fmean
 
 ALPHA = 0.05
 MOST_ROUNDS = 100
+# The deviation between the speeds of two starts of one server. docs/running-server.md has its basis.
+LUCK_OF_A_START = 0.01
 
 # Logarithms by start. Two sides have a key in common where they shared a round.
 Samples = Mapping[Hashable, float]
@@ -28,6 +30,7 @@ class Estimate:
     error: float | None = None  # the standard error; None with one round
     freedom: float = 0
     paired: bool = False
+    lasting: float = 0  # the part of the squared error that more rounds leave as it is
 
     @property
     def ratio(self) -> float:
@@ -44,14 +47,28 @@ class Estimate:
         # Two rounds in a table of thousands give margins past the range of a float.
         return math.exp(self.log_ratio - margin), math.exp(min(self.log_ratio + margin, 700))
 
+    def with_luck(self, unrestarted: int) -> "Estimate":
+        """For that many servers that ran all their rounds on one start, whose luck no round averages out.
+
+        Rounds that did not take turns also share the mood of their hour, so each side counts as one sample.
+        """
+        if self.error is None or not unrestarted:
+            return self
+        lasting = unrestarted * LUCK_OF_A_START**2 + (0 if self.paired else self.rounds * self.error**2)
+        return replace(self, error=math.sqrt(self.error**2 + lasting), lasting=lasting)
+
     def rounds_for(self, margin: float, alpha: float) -> int | None:
         """The rounds in all that would give this margin at today's noise; None past MOST_ROUNDS."""
         if self.error is None:
             return None
-        deviation, sides = self.error * math.sqrt(self.rounds), 1 if self.paired else 2
+        variance, sides = (self.error**2 - self.lasting) * self.rounds, 1 if self.paired else 2
         counts = range(self.rounds + 1, MOST_ROUNDS + 1)
         index = bisect_left(
-            counts, True, key=lambda n: _critical(alpha / 2, sides * (n - 1)) * deviation / n**0.5 < margin
+            counts,
+            True,
+            key=lambda n: (
+                _critical(alpha / 2, sides * (n - 1)) * (variance / n + self.lasting) ** 0.5 < margin
+            ),
         )
         return counts[index] if index < len(counts) else None
 

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from benchlab.catalog.metrics import OF_PROCESS_MEMORY
 from benchlab.core.errors import BadInputError
+from benchlab.host.records.evidence import Life
+from benchlab.host.running.life import change as life_change
 from benchlab.matrix.axes import WORK_AXES
 from benchlab.matrix.mistakes import unknown
 from benchlab.plan.cell_phrases import values_by_axis
@@ -45,6 +48,20 @@ class Pair:
         return self.new.overloaded or bool(self.old and self.old.overloaded)
 
     @property
+    def _lives(self) -> list[Life]:
+        return [life for side in (self.new, self.old) if side and side.ok and (life := side.ok[0].life)]
+
+    @property
+    def is_one_process(self) -> bool:
+        return len(self._lives) == 2 and not life_change(*self._lives)
+
+    @property
+    def unrestarted(self) -> int:
+        """How many sides are running servers, unless both are one process that took turns with itself."""
+        took_turns = self.is_one_process and self.old and self.new.study == self.old.study
+        return 0 if took_turns else len(self._lives)
+
+    @property
     def _jobs_together(self) -> set[str]:
         """In slices, where the two sides were up together; none if that leaves too few rounds."""
         new, old = self.new.sliced_jobs, self.old.sliced_jobs if self.old else set()
@@ -52,7 +69,7 @@ class Pair:
 
     def samples(self, metric: str) -> tuple[Samples, Samples]:
         """The new side's and the old side's. A baseline may have had a start for each variant in a round."""
-        if self.void:
+        if self.void or (metric in OF_PROCESS_MEMORY and self.is_one_process):
             return {}, {}
         jobs = self._jobs_together
         return self.new.samples(metric, jobs), self.old.samples(metric, jobs) if self.old else {}

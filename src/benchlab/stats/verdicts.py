@@ -99,10 +99,14 @@ def _compare_cell(pair: Pair, metric: Metric) -> Comparison:
         )
     sides = pair.samples(metric.name)
     if not all(sides):
-        return replace(row, reason=f"{metric.title} was not recorded")
+        is_shared = pair.is_one_process and new.values(metric.name) and old.values(metric.name)
+        why = "is that of one process, which ran both sides" if is_shared else "was not recorded"
+        return replace(row, reason=f"{metric.title} {why}")
     shared = shared_starts(*sides)
     after, before = (math.exp(fmean([side[start] for start in shared or side])) for side in sides)
-    return replace(row, estimate=difference(*sides, metric.step), figures=(before, after))
+    return replace(
+        row, estimate=difference(*sides, metric.step).with_luck(pair.unrestarted), figures=(before, after)
+    )
 
 
 def variant_table(
@@ -138,7 +142,11 @@ def _compare_variant(rows: list[Comparison], within: list[str]) -> Comparison:
     reason = (
         f"only {len(measured)} of its {len(rows)} cells were compared" if len(measured) < len(rows) else ""
     )
-    return replace(whole, estimate=headline(sides, first.metric.step), reason=reason)
+    return replace(
+        whole,
+        estimate=headline(sides, first.metric.step).with_luck(first.pairs[0].unrestarted),
+        reason=reason,
+    )
 
 
 def _judge_table(rows: list[Comparison], threshold: float, looks: Looks) -> list[Comparison]:

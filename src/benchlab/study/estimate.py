@@ -1,7 +1,8 @@
 """Roughly how much time and disk a plan needs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from benchlab.plan import capacity, workloads
 from benchlab.plan.client_axes import ClientAxes
@@ -53,7 +54,28 @@ class CostEstimate:
         if all(cell_key(cell) in self._took for cell in variant.cells):
             return _SECONDS_PER_START / 2 + sum(self._took[cell_key(cell)] for cell in variant.cells)
         connecting = sum(each.threads for each in variant.clients) * _SECONDS_PER_CONNECTION * 2
-        return _SECONDS_PER_START + one_pass * (1 + 2 * restores) + running + connecting
+        # A running server has no snapshot, so its tables are loaded again.
+        restoring = (
+            self._reloading_seconds(variant, restores) if variant.is_running else 2 * one_pass * restores
+        )
+        return _SECONDS_PER_START + one_pass + restoring + running + connecting
+
+    def _reloading_seconds(self, variant: Variant, restores: int) -> float:
+        """Its one database also changes hands between data sets."""
+        own = [self.data_sets.of(part) for part in self.data_sets.parts(variant)]
+        is_shared = len(self._running_data[variant.labels["build"]]) > 1
+        trials = capacity.USUAL_TRIALS * self._plan.matrix.finds_capacity
+        refills = trials * sum(self._workload(each.workload).changes_row_count for each in variant.clients)
+        return sum(map(_filling_seconds, own)) * (max(restores, is_shared) + refills)
+
+    @cached_property
+    def _running_data(self) -> dict[str, dict[str, DataSet]]:
+        """By server, and then by key."""
+        found: dict[str, dict[str, DataSet]] = defaultdict(dict)
+        for variant in (variant for variant in self._plan.variants if variant.is_running):
+            for data in map(self.data_sets.of, self.data_sets.parts(variant)):
+                found[variant.labels["build"]][data.key] = data
+        return found
 
     def _running_seconds(self, cell: ClientAxes) -> float:
         matrix = self._plan.matrix
@@ -79,7 +101,8 @@ class CostEstimate:
 
     @property
     def load_seconds(self) -> float:
-        return sum(_load_seconds(data) for data in self.data_sets.all)
+        firsts = (next(iter(each.values())) for each in self._running_data.values())
+        return sum(map(_load_seconds, self.data_sets.all)) + sum(map(_filling_seconds, firsts))
 
     @property
     def data_bytes(self) -> int:
@@ -93,5 +116,8 @@ class CostEstimate:
 
 def _load_seconds(data: DataSet) -> float:
     copying = 2 * _SECONDS_PER_START + 2 * data.table_bytes / _DISK_BYTES_PER_SECOND
-    loading = (s.size_bytes / s.load_threads / _LOAD_BYTES_PER_SECOND_AND_THREAD for s in data.schemas)
-    return copying + (0 if data.source else sum(loading))
+    return copying + (0 if data.source else _filling_seconds(data))
+
+
+def _filling_seconds(data: DataSet) -> float:
+    return sum(s.size_bytes / s.load_threads / _LOAD_BYTES_PER_SECOND_AND_THREAD for s in data.schemas)

@@ -82,3 +82,5 @@ WORTH_TUNING = (
         "tmp_table_size", ("64M", "256M"), _spills("Created_tmp_disk_tables"), ("max_heap_table_size", 1)
     ),
 )
+# In MySQL, in MariaDB or in both.
+NEED_A_RESTART = ("innodb_purge_threads", "innodb_log_buffer_size", "innodb_flush_method")

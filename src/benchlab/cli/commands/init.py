@@ -26,4 +26,5 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
         raise BadInputError(f"cannot write to {folder}: {error.strerror}") from error
     out.print(f"Wrote {matrix} and {inventory}. Edit them, then:")
     out.print(f"  {shlex.join(['benchlab', 'plan', str(matrix)])}")
-    out.print(f"  {shlex.join(['benchlab', 'run', str(matrix), '-i', str(inventory)])}")
+    run = shlex.join(["benchlab", "run", str(matrix), "-i", str(inventory)])
+    out.print(f"  {run} --smoke\n  {run}")

@@ -14,6 +14,7 @@ from benchlab.plan.my_cnf.left_out import left_out
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings.warnings import warnings
 from benchlab.report.formats.sections import printable
+from benchlab.report.wording import counted
 from benchlab.study.estimate import CostEstimate
 
 _MOST_LISTED = 60
@@ -72,8 +73,8 @@ def _describe(planned: Plan) -> None:
     count = f"{rounds.min} to {rounds.max}" if rounds.min < rounds.max else rounds.max
     out.print(
         f"{planned.matrix.name}{' (smoke test)' if planned.matrix.smoke else ''}: "
-        f"{len(variants):,} variants, {len(planned.cells):,} cells, "
-        f"{count} rounds, {len(variants) * rounds.max:,} starts",
+        f"{counted(len(variants), 'variant')}, {counted(len(planned.cells), 'cell')}, "
+        f"{count} round{'s' * (rounds.max > 1)}, {counted(len(variants) * rounds.max, 'start')}",
         style="bold",
     )
     for variant in variants[:_MOST_LISTED]:

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -124,7 +124,7 @@ def tune(
 
     smallest = read_threshold(threshold)
     lab = _runner(context, inventory, retry_failed, budget)
-    with _steps("tune", matrix, assignments, metric, results, lab) as steps:
+    with _steps("tune", matrix, assignments, metric, results, lab, _refuse_if_foreign_to_tune) as steps:
         found = Tuning(steps, smallest, lab.deadline)
         found.run()
     if found.study:
@@ -154,12 +154,13 @@ def _steps(
     metric: str | None,
     results: Path | None,
     lab: StudyRunner,
+    refuse_if_foreign: Callable[[ResultsFolder], None] = ResultsFolder.refuse_if_foreign,
 ) -> Iterator[Steps]:
     plan = load_plan(matrix, assignments or [])
     if plan.matrix.smoke:
         raise BadInputError(f"a smoke run says nothing about speed, so {command} has nothing to find in it")
     folder = results_folder(plan, results or Path("results") / f"{slug(plan.matrix.name)}-{command}")
-    (_refuse_if_foreign_to_tune if command == "tune" else ResultsFolder.refuse_if_foreign)(folder)
+    refuse_if_foreign(folder)
     with resumable(), closing(Display(messages=err)) as display:
         lab.listener = display.show
         name = read_objective(metric, None).metric

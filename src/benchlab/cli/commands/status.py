@@ -28,7 +28,9 @@ def status(context: typer.Context, folder: FolderArgument, inventory: InventoryO
         warn(problem)
     out.print(f"{study.name}{' (smoke test)' if study.smoke else ''}", style="bold")
     _print_taken(study)
-    if study.matrix:
+    if study.tuned:
+        out.print(f"Tuning: {plain(study.tuned['answer'])}")
+    elif study.matrix:
         _print_left(Plan(study.matrix), study)
     if running := owner.owner(ResultsFolder(folder)):
         out.print(f"A run is writing here now (process {running['pid']}).")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ..records.generator import Run, Watcher
 from ..runner.slices.barrier import Phase
 from .backlog import Backlog
+from .client_cpu import ClientCpu
 from .collector import Collection, Collector
 from .mutex_waits import MutexWaits
 from .profiler import Profiler
@@ -15,7 +16,7 @@ from .sampler import Sampler
 from .statements import Statements
 
 # The profiler is last, because it runs the load once more.
-_ALL: list[type[Collector]] = [Statements, Sampler, Backlog, MutexWaits, Profiler]
+_ALL: list[type[Collector]] = [Statements, Sampler, ClientCpu, Backlog, MutexWaits, Profiler]
 
 
 class Collectors(Watcher):
@@ -28,7 +29,7 @@ class Collectors(Watcher):
                 continue
             if collector.needs_process and not collection.server.process:
                 missing = collection.result.setdefault("not_collected", {})
-                missing[collector.figure] = "the server's process is not on this host"
+                missing[collector.figure] = "the server has no process that the lab can read on this host"
             else:
                 self._each.append(collector)
 

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
-import time
-from collections.abc import Iterator
 
 from ..lab import HostError
-from ..records.generator import Run
-from ..runner.slices.barrier import Phase
 from ..server.queries import Query
-from .collector import Collector
+from .sql_collector import SqlCollector
 
 SERVER_OPTIONS = {
     "performance_schema": "ON",
@@ -27,46 +22,30 @@ _TOTALS = """
 """
 
 
-class MutexWaits(Collector):
+class MutexWaits(SqlCollector):
     """A snapshot each second of the measured run, and one at its end."""
 
     figure = "mutex waits"
-    _query: Query | None = None
 
     @property
     def is_wanted(self) -> bool:
         return self.collection.start.mutex_waits
 
-    @contextlib.contextmanager
-    def during(self, step: Phase, run: Run) -> Iterator[Run]:
-        if step is not Phase.MEASURE:
-            yield run
-            return
+    def prepare(self) -> None:
         self._lines: list[str] = []
-        try:
-            with self.collection.server.session() as self._query:
-                yield run
-        finally:
-            self._query = None
-            if self._lines:
-                (self.collection.folder / "mutex_waits.jsonl").write_text("".join(self._lines))
 
-    def began(self, pid: int | None) -> None:
-        self._began, self._next = time.monotonic(), 0
-
-    def tick(self) -> float:
-        if time.monotonic() - self._began >= self._next:
-            self._take()
-        return max(0.01, self._began + self._next - time.monotonic())
+    def take(self, now: float) -> float:
+        self._lines.append(json.dumps({"t": now, "waits": snapshot(self.query)}) + "\n")
+        return int(now) + 1
 
     def ended(self) -> None:
-        self._take()
+        if self._session:
+            self.take(round(self.elapsed, 3))
 
-    def _take(self) -> None:
-        now = round(time.monotonic() - self._began, 3)
-        self._next = int(now) + 1
-        if self._query:
-            self._lines.append(json.dumps({"t": now, "waits": snapshot(self._query)}) + "\n")
+    def store(self) -> None:
+        if lines := self._lines:
+            (self.collection.folder / "mutex_waits.jsonl").write_text("".join(lines))
+            lines.clear()
 
 
 def snapshot(query: Query) -> dict[str, list[int]]:

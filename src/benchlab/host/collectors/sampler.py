@@ -22,7 +22,7 @@ _LAST_SCAN_LEAD = 0.25
 
 
 class Sampler(Collector):
-    figure = "memory, CPU and disk"
+    figure = "the use of memory, CPU and disk"
     needs_process = True
 
     @contextlib.contextmanager
@@ -44,13 +44,19 @@ class Sampler(Collector):
         self.collection.result["memory_by_node"] = proc.memory_by_node(self.pid)
 
     @property
+    def _is_own(self) -> bool:
+        """Another's server keeps its peak of RSS, which is that of its whole life."""
+        return not self.collection.server.instance.running
+
+    @property
     def _elapsed(self) -> float:
         return time.monotonic() - self._began
 
     def began(self, pid: int | None) -> None:
         self._began = time.monotonic()
         self._usage["first"] = self._counters(client_cpu(pid))
-        proc.reset_peak_rss(self._pid)
+        if self._is_own:
+            proc.reset_peak_rss(self._pid)
 
     def tick(self) -> float:
         # A server that has just died is reported by whoever next talks to it.
@@ -104,7 +110,9 @@ class Sampler(Collector):
             "t": self._elapsed,
             "server_cpu": [server.user, server.system],
             "client_cpu": client,
-            "server_memory": proc.memory(self._pid),
+            "server_memory": {
+                k: n for k, n in proc.memory(self._pid).items() if self._is_own or k != "VmHWM"
+            },
             "host_cpu": psutil.cpu_times()._asdict(),
             "host_context_switches": psutil.cpu_stats().ctx_switches,
             "swapped_bytes": swap.sin + swap.sout,

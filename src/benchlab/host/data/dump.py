@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 import pymysql
@@ -22,13 +22,19 @@ from ..server.server_errors import without_values
 from . import tables
 from .dump_file import LONGEST_STATEMENT, UNNAMED, DumpFile, DumpStatement
 
+# Passes on the statements that a server may be sent.
+Screen = Callable[[Iterable[DumpStatement]], Iterable[DumpStatement]]
 
-def load_dump(server: Server, dump: Dump, user: str, taken: Collection[str], seconds: float) -> list[str]:
+
+def load_dump(
+    server: Server, dump: Dump, user: str, taken: Collection[str], seconds: float, screen: Screen = iter
+) -> list[str]:
     """Returns the databases that it made. Those in `taken` belong to other workloads."""
-    databases: list[str] = []
+    running = server.instance.running
+    databases = [running.login.database] if running else []
     in_use = ""
     with _connection(server, dump, user, seconds) as connection, server.session(seconds) as root:
-        for statement in _statements(server, dump, UNNAMED):
+        for statement in _statements(server, dump, UNNAMED, screen):
             if statement.database not in databases and statement.needs_database:
                 _make_database(root, dump, statement, user, taken)
                 databases.append(statement.database)
@@ -41,14 +47,19 @@ def load_dump(server: Server, dump: Dump, user: str, taken: Collection[str], sec
 
 
 def migrate(
-    server: Server, migration: Migration, user: str, databases: list[str], seconds: float
+    server: Server,
+    migration: Migration,
+    user: str,
+    databases: list[str],
+    seconds: float,
+    screen: Screen = iter,
 ) -> Migrated:
     with server.session(seconds) as root:
         definitions, bytes_before = _definitions(root, databases), _size(root, databases)
     with _connection(server, migration.file, user, seconds) as connection:
         connection.select_db(migration.database)
         began = time.monotonic()
-        for statement in _statements(server, migration.file, migration.database):
+        for statement in _statements(server, migration.file, migration.database, screen):
             _run(connection, migration.file, statement)
     took = time.monotonic() - began
     with server.session(seconds) as root:
@@ -100,7 +111,10 @@ def _connection(
     if sql_files.sha256(Path(dump.path)) != dump.sha256:
         raise HostError(f"{dump.name} changed after the study read it; run the command again")
     with server.session(seconds) as root:
-        root("SET GLOBAL max_allowed_packet = %s, GLOBAL wait_timeout = 31536000", [2 * LONGEST_STATEMENT])
+        if not server.instance.running:
+            root(
+                "SET GLOBAL max_allowed_packet = %s, GLOBAL wait_timeout = 31536000", [2 * LONGEST_STATEMENT]
+            )
     with server.connection.open(user, seconds) as connection:
         if dump.clock:
             connection.query(f"SET timestamp = {dump.clock}, rand_seed1 = 123456789, rand_seed2 = 987654321")
@@ -108,11 +122,11 @@ def _connection(
         connection.commit()
 
 
-def _statements(server: Server, dump: Dump, database: str) -> Iterator[DumpStatement]:
+def _statements(server: Server, dump: Dump, database: str, screen: Screen) -> Iterator[DumpStatement]:
     try:
         with sql_files.opened(Path(dump.path)) as file:
             next_look = 0.0
-            for statement in DumpFile(sql_files.lines_of(file, LONGEST_STATEMENT), database):
+            for statement in screen(DumpFile(sql_files.lines_of(file, LONGEST_STATEMENT), database)):
                 yield statement
                 if time.monotonic() > next_look:
                     halt_if_disk_full(server.lab)

@@ -13,17 +13,17 @@ SYSTEM_DATABASES = ("mysql", "sys", "performance_schema", "information_schema")
 # For a file that names no database.
 UNNAMED = "app"
 
-_NAME = rb"(?:`(?:[^`]|``)+`|[\w$\x80-\xff]+)"
+NAME = rb"(?:`(?:[^`]|``)+`|[\w$\x80-\xff]+)"
 _USER = rb"(?:`(?:[^`]|``)*`|'[^']*'|\"[^\"]*\"|[\w$.%-]+(?:\(\))?)"
 _DEFINER = re.compile(rb"DEFINER\s*=\s*%b(?:@%b)?" % (_USER, _USER), re.IGNORECASE)
 _DATABASE = re.compile(
-    rb"(USE|CREATE|DROP)(?:(?<=USE)\b ?| (?:DATABASE|SCHEMA) (?:IF (?:NOT )?EXISTS )?)(%b)" % _NAME,
+    rb"(USE|CREATE|DROP)(?:(?<=USE)\b ?| (?:DATABASE|SCHEMA) (?:IF (?:NOT )?EXISTS )?)(%b)" % NAME,
     re.IGNORECASE,
 )
 # mysqlpump names the database in every statement.
-_QUALIFIED = re.compile(
+QUALIFIED = re.compile(
     rb"(?:(?:CREATE|DROP|ALTER|LOCK)\b[\w =]*? (?:TABLES?|VIEW|TRIGGER|PROCEDURE|FUNCTION|SEQUENCE)"
-    rb"(?: IF(?: NOT)? EXISTS)?|(?:INSERT|REPLACE)(?: IGNORE)? INTO) (%b)\." % _NAME,
+    rb"(?: IF(?: NOT)? EXISTS)?|(?:INSERT|REPLACE)(?: IGNORE)? INTO) (%b)\." % NAME,
     re.IGNORECASE,
 )
 _TEXT_OR_FOLDER = re.compile(
@@ -82,7 +82,7 @@ class DumpFile:
 
     def __iter__(self) -> Iterator[DumpStatement]:
         for line, sql in statements(self._lines(), LONGEST_STATEMENT):
-            words = _first_words(sql)
+            words = first_words(sql)
             if _READS_A_FILE.match(words):
                 raise SqlFileError(
                     f"line {line}: `source` and LOAD DATA name another file, which the lab does not read; "
@@ -94,13 +94,13 @@ class DumpFile:
             if _HAS_DEFINER.match(words):
                 # That account does not exist here, so the benchmark's own becomes the definer.
                 sql = _DEFINER.sub(b"", sql, count=1)
-                words = _first_words(sql)
+                words = first_words(sql)
             verb, database = "", self._database
             if about := _DATABASE.match(words):
-                verb, database = about[1].decode().upper(), _unquoted(about[2])
+                verb, database = about[1].decode().upper(), unquoted(about[2])
                 self._database = database if verb == "USE" else self._database
-            elif qualified := _QUALIFIED.match(words):
-                database = _unquoted(qualified[1])
+            elif qualified := QUALIFIED.match(words):
+                database = unquoted(qualified[1])
             is_setting = words.upper().startswith(b"SET ")
             if _LEFT_OUT.match(words) or (database in SYSTEM_DATABASES and not is_setting):
                 continue
@@ -114,10 +114,10 @@ class DumpFile:
             raise SqlFileError("it is cut short, since it lacks mysqldump's last line, `-- Dump completed`")
 
 
-def _unquoted(name: bytes) -> str:
+def unquoted(name: bytes) -> str:
     return re.sub(rb"^`|`$", b"", name).replace(b"``", b"`").decode(errors="replace")
 
 
-def _first_words(sql: bytes) -> bytes:
+def first_words(sql: bytes) -> bytes:
     """Without the marks of /*!50003 ... */, and with single spaces."""
     return b" ".join(re.sub(rb"/\*M?!\d*|\*/", b" ", sql[:600]).split())

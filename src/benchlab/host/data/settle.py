@@ -49,7 +49,7 @@ def settle(
 def _innodb(query: Query, schemas: list[str], undo: ExitStack, id_base: int, lacks: Collection[str]) -> Step:
     # Purge changes what ANALYZE counts, and both make dirty pages.
     yield from _while(lambda: _purge_backlog(query, id_base))
-    yield from _analyze(query, schemas)
+    yield from analyze(query, schemas)
     if _dirty_pages(query):
         _hurry_flushing(query, undo, lacks)
         yield from _while(lambda: _dirty_pages(query))
@@ -64,7 +64,7 @@ def _myrocks(query: Query, schemas: list[str]) -> Step:
         yield "compaction of level 0"
         query("SET GLOBAL rocksdb_compact_lzero_now = 1")
         yield from _while(lambda: _compaction_backlog(query))
-    yield from _analyze(query, schemas)
+    yield from analyze(query, schemas)
 
 
 def _while(unfinished: Callable[[], str | None]) -> Step:
@@ -73,7 +73,7 @@ def _while(unfinished: Callable[[], str | None]) -> Step:
         time.sleep(POLL_SECONDS)
 
 
-def _analyze(query: Query, schemas: list[str]) -> Step:
+def analyze(query: Query, schemas: list[str]) -> Step:
     listing = "SELECT table_name FROM information_schema.tables WHERE table_schema = %s AND table_type = %s"
     for schema in schemas:
         for (table,) in query(listing, (schema, "BASE TABLE")):

@@ -8,6 +8,7 @@ import pymysql
 
 from ..lab import HostError
 from ..records.job import DataSetJob
+from ..records.running import MARKER
 from ..server.queries import Query, quoted
 from ..server.server import Server
 
@@ -23,7 +24,7 @@ def engines(query: Query, schemas: list[str]) -> dict[str, str]:
         "WHERE table_schema IN %s AND table_type = 'BASE TABLE'",
         [schemas],
     )
-    return {f"{schema}.{table}": engine for schema, table, engine in rows}
+    return {f"{schema}.{table}": engine for schema, table, engine in rows if table != MARKER}
 
 
 def quoted_table(name: str) -> str:

@@ -16,16 +16,19 @@ from typing import BinaryIO
 import psutil
 
 from .. import processes
-from ..lab import Lab
+from ..lab import HostError, Lab
 from ..records.generator import Client, Generator, Ran, Run, Schema, Script, Turn, Watcher
+from ..records.running import TRUSTED_FILE
 from ..runner.failures import KilledError, MeasurementError, halt_if_disk_full
 from ..runner.slices import turn_script
+from ..server.tls import OPENSSL_FILE
 from . import scripts
 from .sysbench_output import Output
 
 ROLE = "sysbench"
 # From 3.4 on, MariaDB's client library otherwise insists on TLS with a certificate that it trusts.
 _ENVIRONMENT = {"MARIADB_TLS_DISABLE_PEER_VERIFICATION": "1"}
+_LONGEST_LINE = 248
 _WRAPPER = "benchlab_wrapper.lua"
 _PROBE_LUA = """
 sysbench.cmdline.commands = {probe = {function()
@@ -54,15 +57,22 @@ class Sysbench(Generator):
         if not self._password:
             return []
         file = self.lab.run / "sysbench.cnf"
-        self.lab.write_for_server_user(file, f"mysql-password={self._password}\n".encode())
+        # Its reader knows both quotes, but no escape.
+        quote = "'" if '"' in self._password else '"'
+        line = f"mysql-password={quote}{self._password}{quote}\n".encode()
+        if quote in self._password or line.count(b"\n") > 1 or len(line) > _LONGEST_LINE:
+            raise HostError("sysbench takes no password with both kinds of quote, or of over 230 characters")
+        self.lab.write_for_server_user(file, line)
         return [f"--config-file={file}"]
 
     def _lay_out(self, files: dict[str, str]) -> Path:
         folder = scripts.lay_out(self.lab.run / "client", files)
         if self.client.tls:
             # sysbench 1.0 looks for these names in its working folder.
-            for name, target in (("cacert", "cert"), ("client-cert", "cert"), ("client-key", "key")):
-                (folder / f"{name}.pem").symlink_to(self.lab.run / f"tls-{target}.pem")
+            trusted = TRUSTED_FILE if self.client.verifies_tls else "tls-cert.pem"
+            links = {"cacert": trusted, "client-cert": "tls-cert.pem", "client-key": "tls-key.pem"}
+            for name, target in links.items():
+                (folder / f"{name}.pem").symlink_to(self.lab.run / target)
         return folder
 
     def describe(self, script: Script, verb: str) -> scripts.Description:
@@ -128,12 +138,13 @@ class Sysbench(Generator):
             verb,
         ]
         turns = turn_script.environment(turn) if turn else {}
+        tls = {"OPENSSL_CONF": str(self.lab.run / OPENSSL_FILE)} if self.client.verifies_tls else _ENVIRONMENT
         with log.open("ab", buffering=0) as file:
             process = processes.spawn(
                 self.lab,
                 ROLE,
                 command,
-                env={**_ENVIRONMENT, scripts.SCRIPT_VARIABLE: name, **turns},
+                env={**tls, scripts.SCRIPT_VARIABLE: name, **turns},
                 cpus=self.client.cpus,
                 cwd=folder,
                 stdout=subprocess.PIPE,

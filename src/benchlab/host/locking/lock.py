@@ -7,7 +7,7 @@ import fcntl
 import re
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Optional
 
@@ -16,6 +16,7 @@ from ...core.outcome import Diff, Outcome
 from ...core.parsing import parse
 from .. import lab_root, processes
 from ..lab import HostError, Lab
+from ..running import ledger
 from . import callers
 
 
@@ -42,6 +43,7 @@ class HostLock:
 class Locked:
     made_root: bool
     group_id: Optional[int] = None
+    untidy_servers: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Unlocked:
     ended_processes: bool = False
     huge_pages_held: bool = False
     is_displaced: bool = False
+    untidy_servers: list[str] = field(default_factory=list)
 
 
 def asked_for(given: Mapping[str, object]) -> HostLock:
@@ -168,7 +171,7 @@ def take(lab: Lab, wanted: HostLock, ended: str | None = None) -> Outcome[Locked
     if lab.check_mode:
         return Outcome(Locked(made_root), made_root or is_new, diff=_diff(current, wanted))
     with callers.calling(lab), processes.work_lock(lab):
-        locked = Locked(made_root, lab.server_user.pw_gid)
+        locked = Locked(made_root, lab.server_user.pw_gid, ledger.passwords_needed(lab))
         return Outcome(locked, made_root or is_new, diff=_diff(current, holder(lab)))
 
 
@@ -191,5 +194,5 @@ def release(lab: Lab, lock_id: str | None = None) -> Outcome[Unlocked]:
             lab.lock_file.unlink(missing_ok=True)
             lab.agent_key.unlink(missing_ok=True)
             ended = processes.end(lab, processes.WORKER) | processes.end_children(lab)
-    unlocked = Unlocked(ended, lab.huge_pages_found.exists())
+    unlocked = Unlocked(ended, lab.huge_pages_found.exists(), untidy_servers=ledger.passwords_needed(lab))
     return Outcome(unlocked, ended or was_locked, diff=_diff(current, None))

@@ -9,6 +9,7 @@ from ..records.evidence import Evidence
 from ..records.generator import Schema
 from ..records.instance import Allocator, Instance
 from ..records.job import Setup
+from ..records.running import AS_FOUND
 from . import options, server_words
 from .check import Check, check
 
@@ -16,11 +17,14 @@ _THREAD_POOL_MODES = ("pool-of-threads", "loaded-dynamically")
 
 
 def checks(setup: Setup, evidence: Evidence) -> list[Check]:
-    of_workload = [
-        *_engines(setup.server.engine, setup.dataset.schemas, evidence),
-        _tls(setup.client.tls, evidence),
+    server = setup.server
+    return [
+        *(_allocator_found if server.running else _process)(server, evidence),
+        *_engines(server.engine, setup.dataset.schemas, evidence),
+        # Some client libraries take TLS wherever it is offered, and only the lab's own servers offer none.
+        *([_tls(setup.client.tls, evidence)] if setup.client.tls or not server.running else []),
+        *options.checks(server.expected, evidence),
     ]
-    return [*_process(setup.server, evidence), *of_workload, *options.checks(setup.server.expected, evidence)]
 
 
 def of_instance(instance: Instance, evidence: Evidence) -> list[Check]:
@@ -33,6 +37,16 @@ def _process(instance: Instance, evidence: Evidence) -> list[Check]:
         *of_process(instance.allocator, instance.large_pages, instance.cpus, evidence),
         _thread_pool(instance.thread_pool, evidence),
     ]
+
+
+def _allocator_found(instance: Instance, evidence: Evidence) -> list[Check]:
+    """Of a running server, whose library may be any file of its family."""
+    asked = instance.allocator["library"]
+    if evidence.get("lacks_process"):
+        return [check("allocator", asked, "unknown", asked == AS_FOUND, "the lab cannot read the process")]
+    got = " and ".join(evidence["allocators"].values()) or "glibc"
+    found = check("allocator", asked, got, asked in (AS_FOUND, got))
+    return [found, *_environment(instance.allocator["env"], evidence)]
 
 
 def of_process(

@@ -51,4 +51,6 @@ def observe(server: Server, schema: str = "", tls_cipher: str = "") -> Evidence:
     if server.process:
         proc.observe(evidence, server.process.pid, instance.allocator, allocator_family)
         evidence["complaints"] = server.process.complaints()
+    else:
+        evidence["lacks_process"] = True
     return evidence

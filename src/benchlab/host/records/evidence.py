@@ -4,6 +4,16 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+# Uptime comes in whole seconds, and so does the clock that it is taken from.
+SAME_START_SECONDS = 2
+
+
+class Life(TypedDict):
+    """Of a server that the lab did not start."""
+
+    server: str  # a digest of what tells it from others
+    started: int  # seconds since the epoch, on its own clock
+
 
 class Plugin(TypedDict):
     status: str
@@ -15,6 +25,7 @@ class _SinceSecondRelease(TypedDict, total=False):
     plugins: dict[str, Plugin]
     instruments: dict[str, list[int]]
     consumers: dict[str, str]
+    lacks_process: bool  # so all that /proc would tell is empty
 
 
 class Evidence(_SinceSecondRelease):
@@ -209,6 +220,8 @@ class CellResult(TypedDict, total=False):
     earlier_writes: list[list[str]]
     redo_bytes: int | None
     data_bytes: int  # of the files as they were loaded, less the redo log
+    life: Life
+    client_cpu: list[float]  # its seconds, and those of the run; only if there is no samples.json
     emptied_tables: list[str]
     began: float
     took_seconds: float

@@ -47,6 +47,7 @@ class Client:
     tls: bool
     answer_seconds: int
     load_host: Optional[LoadHost] = None
+    verifies_tls: bool = False  # by TRUSTED_FILE, and shows no certificate of its own
 
 
 @dataclass(frozen=True)

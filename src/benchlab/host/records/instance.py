@@ -11,6 +11,7 @@ from ...core.parsing import when_absent
 from .generator import Endpoint
 from .installed import BuildFiles
 from .questions import OptionCheck
+from .running import RunningServer
 
 # The data folder until it is whole.
 NEW_DATA = "data.new"
@@ -66,6 +67,7 @@ class Instance:
     thread_pool: bool
     answer_seconds: int
     start_seconds: int
+    running: Optional[RunningServer] = None  # if the lab does not start it; `build` is then empty
 
     @property
     def command(self) -> list[str]:

@@ -54,7 +54,7 @@ class CellRunner:
         return self.wrote and (self._cell.changes_row_count or not self._cell.writes)
 
     def take(self) -> None:
-        self.result["thp"] = facts.gather(self._server.lab.datasets)["thp"]
+        self.result["thp"] = facts.gather(self._server.lab.datasets)["thp"] if self._server.process else None
         self.result["before"] = self._observe()
         if mismatches(checks(self._start, self.result["before"])):
             return
@@ -66,7 +66,7 @@ class CellRunner:
         if self._cell.warmup or self._cell.statement_file:
             before = self._counters()
         after = self._measure(before)
-        self._was_seen_to_write = writes.happened(at_first, after)
+        self._was_seen_to_write = self._has_written(at_first, after)
         self.result["after"] = self._observe()
         engine, shown = self._server.instance.engine, self.result["after"]["variables"]
         self.result["pool_unfilled_bytes"] = queries.unfilled_pool(engine, shown, after)
@@ -75,7 +75,12 @@ class CellRunner:
         if self._cell.profile:
             # A server that is lost here is replaced, along with its data.
             with contextlib.suppress(pymysql.MySQLError):
-                self._was_seen_to_write = writes.happened(at_first, self._counters())
+                self._was_seen_to_write = self._has_written(at_first, self._counters())
+
+    def _has_written(self, before: dict[str, int], after: dict[str, int]) -> bool:
+        """A running server counts other clients too, and the lab knows what its own workloads do."""
+        is_known = self._start.server.running and not self._cell.meaning
+        return not is_known and writes.happened(before, after)
 
     def _warm_up(self, run: Run) -> None:
         def take_step(number: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..data.snapshot import Data
 from ..lab import HostError, Lab
 from ..locking import lock
 from ..records.job import Job, Start
+from ..running import leaving
 from .failures import DiskFullError, HaltError, is_disk_full, is_out_of_room
 from .slices.together import run_together
 from .slices.turns import Turns
@@ -45,10 +47,15 @@ def measure(lab: Lab, job: Job, my_cnfs: list[str]) -> Outcome[JobEnding]:
             ended = read_json(ending) or {
                 "halt": "the start was stopped, or its runner was killed; run the same command to go on"
             }
+            warnings: Sequence[str] = ()
             if lock.is_held_by(lab, first.lease):
                 processes.end_children(lab)
+                try:
+                    warnings = leaving.tidy_up(lab).warnings
+                except HostError as error:
+                    ended["halt"] = "\n".join(filter(None, [ended["halt"], str(error)]))
             packed = pending_results.pack(lab, first.lease).returned
-            return Outcome(JobEnding(packed.archive, packed.huge_pages_held, ended["halt"]), changed=True)
+            return Outcome(JobEnding(packed.archive, packed.huge_pages_held, ended["halt"]), True, warnings)
 
 
 def _has_begun(lab: Lab, job: Job) -> bool:

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from ...core.json_files import write_json
 from ..data import tables
-from ..data.settle import settle
 from ..generators.choice import generator_for
 from ..lab import Lab
-from ..records.evidence import Answers, CellResult, Settled
+from ..records.evidence import Answers, CellResult
 from ..records.job import CellJob, Start
 from ..server.provider import provider_for
+from ..server.server import Server
 from .answers.passes import answers
 from .attempt_folder import AttemptFolder
 from .capacity.search import CapacitySearch
@@ -46,12 +46,15 @@ class Attempt:
         self._lab, self._start, self._turns = lab, start, turns
         self._folder = AttemptFolder(lab, start, number)
         self._provider = provider_for(lab, start, self._folder.path)
-        self._server = self._provider.server
         self._tls_cipher = ""
         self._previous: CellRunner | None = None
         self._load_host_failure: str | None = None
         self._answers: dict[str, Answers] = {}  # by the cell's folder
         self._writers: list[list[str]] = []  # since the data was restored
+
+    @property
+    def _server(self) -> Server:
+        return self._provider.server
 
     @property
     def _left(self) -> list[CellJob]:
@@ -81,7 +84,7 @@ class Attempt:
             except FAILURES as error:
                 self._record_failed_launch(cell, error)
                 return False
-            self._provider.stop(wrote=False)
+            self._provider.stop(wrote=cell.writes)
         return True
 
     def _measure(self) -> None:
@@ -110,16 +113,13 @@ class Attempt:
         self._tls_cipher = self._log_in(self._start.dataset.schemas[0].name)
 
     def _log_in(self, schema: str) -> str:
-        client, endpoint, connection = (
-            self._start.client,
-            self._start.server.endpoint,
-            self._server.connection,
-        )
+        client, connection = self._start.client, self._server.connection
         try:
             return generator_for(self._lab, client, connection.account_password).log_in(schema)
         except MeasurementError as error:
             never_arrived = error.status == "timeout" or re.search(r"error 200[23]\b", str(error))
             if client.load_host and never_arrived and connection.answers():
+                endpoint = self._start.server.endpoint
                 raise LoadHostError(
                     f"the load host {client.load_host.name} cannot reach mysqld at {endpoint.address}, "
                     f"port {endpoint.port}, as if a firewall were in the way: {error}"
@@ -137,7 +137,7 @@ class Attempt:
         self._previous, result = runner, runner.result
         try:
             if previous and previous.wrote and not previous.needs_restore:
-                result["settled"] = self._settle()
+                result["settled"] = self._provider.settle()
             runner.take()
         except FAILURES as error:
             result.update(self._explain(error))
@@ -152,13 +152,6 @@ class Attempt:
         self._record([cell], result)
         if runner.wrote:
             self._writers = [*self._writers, cell.as_writer]
-
-    def _settle(self) -> Settled:
-        dataset, instance = self._start.dataset, self._server.instance
-        with self._server.session(dataset.scan_seconds) as query:
-            return settle(
-                query, instance.engine, dataset.schema_names, dataset.settle_seconds, **instance.settling
-            )
 
     def _explain(self, error: Exception) -> CellResult:
         if isinstance(error, LoadHostError):

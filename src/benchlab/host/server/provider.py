@@ -9,13 +9,15 @@ from typing import Protocol
 
 from ...core.masking import masked
 from ..data import writes
+from ..data.settle import settle
 from ..data.snapshot import Data
 from ..install import binaries
 from ..lab import HostError, Lab
-from ..records.evidence import CellResult
+from ..records.evidence import CellResult, Settled
 from ..records.instance import Instance
 from ..records.job import Start
 from ..runner.failures import FAILURES, DiskFullError, HaltError, MeasurementError, is_out_of_room
+from ..running.provider import RunningProvider
 from . import account, queries, tls
 from .error_log import copy_without_values
 from .mysqld import Mysqld
@@ -23,7 +25,9 @@ from .server import Server
 
 
 class Provider(Protocol):
-    server: Server
+    @property
+    def server(self) -> Server:
+        """Ask anew after `start`."""
 
     @property
     def problem(self) -> str | None:
@@ -42,6 +46,12 @@ class Provider(Protocol):
     def start(self) -> dict[str, str]:
         """Leaves the server up on the data as it was loaded. Returns its variables."""
 
+    def settle(self) -> Settled:
+        """Lets the engine finish what writes left behind."""
+
+    def give_up_durability(self) -> None:
+        """Until the next `start`, for writes that are not timed."""
+
     def stop(self, wrote: bool) -> None:
         """After its last cell."""
 
@@ -58,7 +68,9 @@ class Provider(Protocol):
 
 
 def provider_for(lab: Lab, start: Start, folder: Path) -> Provider:
-    return LabProvider(lab, start, folder)
+    return (
+        RunningProvider(lab, start, start.cells) if start.server.running else LabProvider(lab, start, folder)
+    )
 
 
 class LabProvider:
@@ -105,6 +117,17 @@ class LabProvider:
         self._redo_bytes = queries.redo_capacity(variables, self._counters)
         self._writes_by_itself = writes.by_the_server_itself(variables)
         return variables
+
+    def settle(self) -> Settled:
+        dataset, instance = self._start.dataset, self._start.server
+        with self.server.session(dataset.scan_seconds) as query:
+            return settle(
+                query, instance.engine, dataset.schema_names, dataset.settle_seconds, **instance.settling
+            )
+
+    def give_up_durability(self) -> None:
+        with self.server.session() as query:
+            query("SET GLOBAL innodb_flush_log_at_trx_commit = 0, GLOBAL sync_binlog = 0")
 
     def stop(self, wrote: bool) -> None:
         # Changed data is restored anyway, so a slow shutdown would only waste the lab's time.

@@ -14,6 +14,11 @@ def quoted(identifier: str) -> str:
     return "`" + identifier.replace("`", "``") + "`"
 
 
+def is_lost(error: Exception) -> bool:
+    """Whether it is the driver's own error, and no answer of the server's."""
+    return not isinstance(code := error.args[0], int) or code < 1000 or 2000 <= code < 3000
+
+
 def variables(query: Query) -> dict[str, str]:
     return {name.lower(): value or "" for name, value in query("SHOW GLOBAL VARIABLES")}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -23,30 +23,33 @@ _NO_TLS: dict[str, Any] = {"ssl_disabled": True} if int(pymysql.VERSION[0]) >= 1
 
 @dataclass
 class Connection:
-    """How to log in: as root, or as the benchmark's account."""
+    """How to log in: as root, or as the benchmark's account. On a running server, those are one."""
 
-    socket: Path
+    socket: Path | None
     answer_seconds: float
     root_password: str = ""
     account_password: str = ""
+    root: str = "root"
+    options: dict[str, Any] = field(default_factory=dict)  # of PyMySQL, such as an address
 
     def open(self, user: str, seconds: float, **options: Any) -> pymysql.Connection[pymysql.cursors.Cursor]:
         return pymysql.connect(
-            unix_socket=str(self.socket),
+            unix_socket=str(self.socket) if self.socket else None,
             user=user,
-            password=(self.root_password if user == "root" else self.account_password).encode(),
+            password=(self.root_password if user == self.root else self.account_password).encode(),
             autocommit=True,
             charset="utf8mb4",
             connect_timeout=min(seconds, _LONGEST_CONNECT_SECONDS),
             read_timeout=seconds,
-            **_NO_TLS,
+            **({} if "ssl" in self.options else _NO_TLS),
+            **self.options,
             **options,
         )
 
     @contextlib.contextmanager
     def session(self, seconds: float | None = None) -> Iterator[Query]:
         """As root. Each statement has `seconds` to answer."""
-        connection = self.open("root", seconds or self.answer_seconds)
+        connection = self.open(self.root, seconds or self.answer_seconds)
 
         def query(sql: str, args: Any = None) -> list[tuple[Any, ...]]:
             with connection.cursor() as cursor:

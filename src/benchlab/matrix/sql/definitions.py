@@ -1,10 +1,11 @@
 """What a dump defines: the keys of its tables, their last ids, and what its triggers and routines touch."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from benchlab.host.records.statement_file import Kind
+from benchlab.matrix.sql.text import tokens
 from benchlab.matrix.sql.text.template import Template
 
 
@@ -55,6 +56,7 @@ class Definitions:
     reads_clock: bool = False
     is_random: bool = False  # each load gives other rows
     secret: str = ""  # a digest of its content that is published nowhere
+    names_no_database: bool = False  # nor may the SQL that is made for it
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -62,6 +64,16 @@ class Definitions:
 
     def spelled(self, database: str) -> str:
         return self._spellings.get(database, "")
+
+    def in_any_database(self) -> "Definitions":
+        """Of a dump with one database."""
+        start = len(tokens.quoted(self.database)) + 1
+        tables = {name: replace(table, quoted=table.quoted[start:]) for name, table in self.tables.items()}
+        return replace(self, tables=tables, names_no_database=True)
+
+    @property
+    def objects(self) -> list[str]:
+        return sorted({*(name.partition(".")[2] for name in (*self.tables, *self.views)), *self.routines})
 
     def may_have(self, database: str, name: str) -> bool:
         """An empty name is that of any routine."""

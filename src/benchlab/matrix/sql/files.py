@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from pydantic import TypeAdapter
 
@@ -19,6 +19,7 @@ from benchlab.core.names import digest
 from benchlab.core.paths import cache_folder
 from benchlab.host.data.dump_file import LONGEST_STATEMENT, DumpFile
 from benchlab.host.records.statement_file import Kind, Writer
+from benchlab.host.running import names
 from benchlab.matrix.own_workload import OwnWorkload
 from benchlab.matrix.sql.compiling import logs, transactions
 from benchlab.matrix.sql.definitions import Definitions
@@ -70,7 +71,7 @@ def _storing(path: Path) -> Iterator[BinaryIO]:
         Path(file.name).replace(path)
 
 
-def _definitions(dump: DumpEntry | None) -> Definitions:
+def definitions_of(dump: DumpEntry | None) -> Definitions:
     if not dump:
         return Definitions(SBTEST, [SBTEST])
     stored = _cached(f"{dump.sha256}-{_CACHE_VERSION}.json")
@@ -83,10 +84,19 @@ def _definitions(dump: DumpEntry | None) -> Definitions:
     return _DEFINITIONS.validate_json(stored.read_bytes())
 
 
+def _for_statements(own: OwnWorkload) -> Definitions:
+    found = definitions_of(own.dump)
+    return found.in_any_database() if own.in_any_database else found
+
+
+def _name(own: OwnWorkload, *parts: object) -> str:
+    return f"{digest([*parts, *['in any database'] * own.in_any_database])}-{_CACHE_VERSION}"
+
+
 def read_dump(path: Path) -> DumpEntry:
     with _reading(path, MOST_DUMP_BYTES):
         known = {"path": str(path.absolute()), "sha256": sql_files.sha256(path)}
-        found = _definitions(DumpEntry.model_validate(known))
+        found = definitions_of(DumpEntry.model_validate(known))
         if not found.database:
             raise ValueError(
                 "it has no CREATE TABLE outside the server's own databases; is it a mysqldump file?"
@@ -134,7 +144,7 @@ def read_queries(path: Path, own: OwnWorkload) -> Queries:
     """`own` has its dump read, and says whether the user knows that it does not write."""
     with _reading(path, MOST_LOG_BYTES):
         sha256 = sql_files.sha256(path)
-        name = f"{digest([sha256, own.dump and own.dump.sha256, own.replay, own.writes])}-{_CACHE_VERSION}"
+        name = _name(own, sha256, own.dump and own.dump.sha256, own.replay, own.writes)
         summary = _cached(f"{name}.json")
         if not (_cached(name).exists() and summary.exists()):
             with _storing(_cached(name)) as file:
@@ -150,7 +160,7 @@ def _compile(path: Path, own: OwnWorkload, target: BinaryIO) -> Queries:
         start = file.read(2**20)
     if _START_OF_A_DUMP.search(start[:300]):
         raise ValueError("it is a dump, which belongs under `schema`")
-    definitions, folder = _definitions(own.dump), Path(target.name).parent
+    definitions, folder = _for_statements(own), Path(target.name).parent
     definitions.secret = definitions.secret or hashlib.sha256(start + b"answers").hexdigest()
     with (
         sql_files.opened(path) as file,
@@ -173,7 +183,8 @@ def _compile(path: Path, own: OwnWorkload, target: BinaryIO) -> Queries:
     if not summary["transactions"]:
         found = ", ".join(f"{kind} ({count:,})" for kind, count in left_out.items()) or "no statement at all"
         raise ValueError(f"it has nothing to run. Read as {log.kind}, it holds: {found}")
-    of_the_log = {"kind": log.kind, "fastest_seconds": log.fastest, "one_in": log.one_in}
+    of_the_log: dict[str, Any] = {"kind": log.kind, "fastest_seconds": log.fastest, "one_in": log.one_in}
+    of_the_log |= {"qualifiers": sorted(traffic.qualifiers), "makes": sorted(traffic.makes)}
     return Queries(
         path=path.name, left_out=left_out, time_zones=sorted(traffic.time_zones), **of_the_log, **summary
     )
@@ -187,7 +198,7 @@ def file_name(own: OwnWorkload) -> str:
     if own.sql:
         return own.sql.compiled
     given = [each.model_dump() for each in own.transactions or ()]
-    return f"{digest([given, own.dump and own.dump.sha256])}-{_CACHE_VERSION}"
+    return _name(own, given, own.dump and own.dump.sha256)
 
 
 def statement_file(own: OwnWorkload) -> Path:
@@ -200,6 +211,22 @@ def statement_file(own: OwnWorkload) -> Path:
     if own.transactions:
         with _storing(path) as file, tempfile.TemporaryFile(dir=path.parent) as index:
             transactions.compile_transactions(
-                own.transactions, _definitions(own.dump), Writer(file, index), _clock(own)
+                own.transactions, _for_statements(own), Writer(file, index), _clock(own)
             )
     return path
+
+
+def qualifiers(own: OwnWorkload) -> list[str]:
+    """The names before a dot in what a running server is sent, any of which could be a database's."""
+    if own.sql:
+        return own.sql.qualifiers
+    return sorted(transactions.qualifiers(own.transactions, _for_statements(own))) if own.transactions else []
+
+
+def may_make(own: OwnWorkload) -> set[str]:
+    """Patterns of the names that its work may add to a running server's database. A dump tells its own."""
+    of_sql = (
+        sql.encode() for each in own.transactions or () for sql in transactions.checked_statements(each)
+    )
+    found = (*map(names.made_by, of_sql), *map(names.made_by_script, own.files.values()))
+    return set(own.sql.makes if own.sql else ()).union(*found)

@@ -56,6 +56,9 @@ class Queries(_File):
     fastest_seconds: float | None = None  # of a slow log
     one_in: int = 1  # of its statements or sessions, if the server logged only some
     time_zones: list[str] = Field(default_factory=list)
+    # With `in_any_database`: the tables that it makes, and each name that is left before a dot.
+    makes: list[str] = Field(default_factory=list, exclude_if=lambda names: not names)
+    qualifiers: list[str] = Field(default_factory=list, exclude_if=lambda names: not names)
     seconds: float = 0  # from its first transaction to its last
     # The rest is of a replay.
     sessions: int = 0

@@ -20,19 +20,26 @@ _SLOWEST_PREPARES_PER_SECOND = 2000
 _SLOWDOWN_OF_A_STATEMENT = 5
 
 
-def connection(plan: Plan, host: Host, endpoint: Endpoint, cpus: list[int] | None) -> Client:
-    client, matrix = plan.matrix.client, plan.matrix
-    arguments = ["--db-driver=mysql", f"--mysql-user={ACCOUNT}"]
+def connection(
+    plan: Plan,
+    host: Host,
+    endpoint: Endpoint,
+    cpus: list[int] | None,
+    account: str = ACCOUNT,
+    tls: bool | None = None,
+) -> Client:
+    matrix, tls = plan.matrix, plan.matrix.client.tls if tls is None else tls
+    arguments = ["--db-driver=mysql", f"--mysql-user={account}"]
     if endpoint.address:
         arguments += [f"--mysql-host={endpoint.address}", f"--mysql-port={endpoint.port}"]
     else:
         arguments += [f"--mysql-socket={endpoint.socket}"]
-    if client.tls:
+    if tls:
         arguments += ["--mysql-ssl=on"]
     # Its default differs between sysbench 1.0 and 1.1.
     arguments += [f"--rand-type={matrix.dataset.distribution}"]
     path, version = host.client.sysbench["path"], host.client.sysbench["version"]
-    return Client(path, version, ACCOUNT, arguments, cpus, client.tls, matrix.grace, _load_host(plan, host))
+    return Client(path, version, account, arguments, cpus, tls, matrix.grace, _load_host(plan, host))
 
 
 def _load_host(plan: Plan, host: Host) -> LoadHost | None:

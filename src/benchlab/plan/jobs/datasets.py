@@ -99,7 +99,11 @@ class DataSets:
         """That of its first part."""
         matrix, build = self._plan.matrix, variant.labels["build"]
         loader = matrix.dataset.loaded_by
-        source = self._data_set(variant, loader, None) if loader and loader != build else None
+        source = (
+            self._data_set(variant, str(loader), None)
+            if loader not in (None, build) and not variant.is_running
+            else None
+        )
         data = self._data_set(variant, build, source)
         if not (migration := matrix.migration(variant.axes)):
             return data
@@ -109,8 +113,8 @@ class DataSets:
 
     @cached_property
     def all(self) -> list[DataSet]:
-        """Each after the one that it is made from."""
-        used = [self.of(part) for variant in self._plan.variants for part in self.parts(variant)]
+        """Those that the host keeps, each after the one that it is made from."""
+        used = [self.of(part) for variant in self._plan.started for part in self.parts(variant)]
         return list({each.key: each for data in used for each in data.lineage}.values())
 
     def _data_set(self, variant: Variant, build: str, source: DataSet | None) -> DataSet:
@@ -124,11 +128,13 @@ class DataSets:
             name: value
             for name, value in given.items()
             if any(kind.fullmatch(variable_name(name)) for kind in kinds)
+            if not (variant.is_running and variable_name(name) in REDO_OPTIONS)
         }
         identity = digest([build, engine, options, source and source.key, rows, group])
         if identity not in self._known:
-            recipe = [
-                matrix.builds[build].software.model_dump(exclude={"mysqld"}, exclude_defaults=True),
+            software = matrix.builds[build].software if build in matrix.builds else None
+            recipe: list[object] = [
+                software and software.model_dump(exclude={"mysqld"}, exclude_defaults=True),
                 matrix.dataset.distribution,
             ]
             schemas = self._schemas(engine, rows, group)

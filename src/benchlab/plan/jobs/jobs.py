@@ -8,6 +8,7 @@ from pathlib import PurePath
 from benchlab.catalog import workloads as built_in
 from benchlab.catalog.servers import ServerBuild
 from benchlab.core import units
+from benchlab.core.errors import LabError
 from benchlab.core.names import digest
 from benchlab.core.options import by_variable
 from benchlab.host.lab import working_copy_name
@@ -19,7 +20,7 @@ from benchlab.host.records.questions import OptionCheck
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.matrix.sql import time_zones
 from benchlab.plan import meaning, workloads
-from benchlab.plan.jobs import client, cpus, slices
+from benchlab.plan.jobs import client, cpus, running, slices
 from benchlab.plan.jobs.cells import cells_of
 from benchlab.plan.jobs.datasets import DataSet, DataSets
 from benchlab.plan.jobs.host import Host
@@ -46,8 +47,10 @@ class Jobs:
     def start(self, variant: Variant, round_number: int) -> Start:
         """All the variant's cells must be on one data set."""
         matrix, labels = self.plan.matrix.narrowed(variant.axes), variant.labels
-        setup = self._setup(variant, DataSets(self.plan).of(variant))
+        setup = self.setup_of(variant)
         cells = cells_of(self.plan, self.host, variant, round_number, self.answered.get(variant.folder, ()))
+        if server := setup.server.running:
+            cells = [running.in_database(cell, server.login.database) for cell in cells]
         used = {run.script for cell in cells for run in (cell.warmup, cell.run) if run}
         return Start(
             **vars(setup),
@@ -65,9 +68,19 @@ class Jobs:
             },
             fill_pool=bool(matrix.warmup.duration or matrix.warmup.events),
             mutex_waits=matrix.mutex_waits,
-            device=self.host.facts["device"],
+            device=None if server else self.host.facts["device"],
             host_cpus=self.host.cpu_count,
         )
+
+    def setup_of(self, variant: Variant) -> Setup:
+        data = DataSets(self.plan).of(variant)
+        if not variant.is_running:
+            return self._setup(variant, data)
+        try:
+            for_load = cpus.of_client(self.host.facts["topology"], self.plan.matrix.client.cpus)
+        except cpus.ImpossibleError as error:
+            raise LabError(str(error)) from error
+        return running.setup(self.plan, self.host, self.lock_id, variant, data, self._dataset(data), for_load)
 
     def together(
         self, group: slices.SliceGroup, round_number: int, baselines: dict[str, Variant]
@@ -107,7 +120,7 @@ class Jobs:
         if self.host.load_host:
             return replace(self, host=replace(self.host, load_host=None)).load(data)
         data_sets = DataSets(self.plan)
-        parts = (part for variant in self.plan.variants for part in data_sets.parts(variant))
+        parts = (part for variant in self.plan.started for part in data_sets.parts(variant))
         users = [part for part in parts if data in data_sets.of(part).lineage]
         pool = max(
             units.size("128M"), min(max(variant.pool_bytes for variant in users), 2 * data.table_bytes)
@@ -140,6 +153,8 @@ class Jobs:
         return [self.host.builds[each.build]["sha256"] for each in data.lineage]
 
     def option_check(self, variant: Variant) -> OptionCheck | None:
+        if variant.is_running:
+            return None
         server = self._server(variant.labels["build"])
         if not variant.my_cnf and all(map(server.lists, variant.options)):
             return None

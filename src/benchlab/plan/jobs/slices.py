@@ -29,6 +29,8 @@ def obstacles(plan: Plan) -> Iterator[str]:
         is_script = writers[0] in matrix.workloads and matrix.workloads[writers[0]].script
         own = " (a script that only reads needs `writes: false`)" if is_script else ""
         yield f"{writers[0]} writes{own}, and one server would flush and purge in another's slice"
+    if len(plan.started) < len(plan.variants):
+        yield "a running server cannot be paused, or be up twice"
     if matrix.warmup.until:
         yield "the servers warm up together, so none can stop when it is level"
     if matrix.finds_capacity or any(

@@ -25,6 +25,8 @@ class GivenMyCnf:
     @classmethod
     def of(cls, matrix: Matrix, build: str, axes: Mapping[str, str]) -> "GivenMyCnf | None":
         """The file of the axis, else of the config, else of the build, else of the matrix."""
+        if build in matrix.servers:
+            return None
         file = (
             matrix.my_cnf_axis.get(axes.get("my_cnf", ""))
             or (matrix.configs[axes["config"]].my_cnf if "config" in axes else None)

@@ -28,7 +28,7 @@ def without_unknown_options(plan: Plan, host: Host, answers: Rejections) -> tupl
     # A plugin that only some variants load makes its options known, and those are never dropped.
     is_lacking: dict[str, dict[str, bool]] = {name: {} for name in plan.builds}
     for variant, words in zip(plan.variants, rejected, strict=True):
-        lacking = is_lacking[variant.labels["build"]]
+        lacking = is_lacking.get(variant.labels["build"], {})
         for option in variant.from_my_cnf:
             name = variable_name(option)
             lacking[name] = lacking.get(name, True) and is_unknown(words.get(option, ""))

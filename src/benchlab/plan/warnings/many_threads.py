@@ -54,7 +54,9 @@ def connection_bytes(plan: Plan) -> int:
 
 
 def memory_warnings(plan: Plan, memory_bytes: int) -> Iterator[str]:
-    load, pool = _heaviest(plan), max(variant.pool_bytes for variant in plan.variants)
+    if not plan.started:
+        return
+    load, pool = _heaviest(plan), max(variant.pool_bytes for variant in plan.started)
     needed = connection_bytes(plan)
     if pool + needed > memory_bytes:
         yield (

@@ -4,9 +4,11 @@ import re
 
 from benchlab.core.option_names import is_negated, variable_name
 from benchlab.host.proof.option_values import number
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.axes import POOL_OPTIONS, cpu_set
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import meaning
+from benchlab.plan.jobs import running
 from benchlab.plan.variants import Plan, Variant
 from benchlab.plan.warnings.same_server import Got, ServerSetup, setup
 
@@ -33,6 +35,11 @@ def lab_variables(matrix: Matrix | None, engine: str) -> dict[str, str]:
 
 
 def _got(matrix: Matrix, variant: Variant) -> Got:
+    if variant.is_running:
+        given = running.options(variant)
+        return Got(
+            {variable_name(option): _value(option, value) for option, value in given.items()}, AS_FOUND
+        )
     labels, build = variant.labels, matrix.builds[variant.labels["build"]]
     version = tuple(map(int, re.findall(r"\d+", build.version or "")[:3]))
     variables = _DEFAULTS | lab_variables(matrix, labels["engine"])

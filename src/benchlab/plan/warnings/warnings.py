@@ -52,7 +52,7 @@ def _limits_too_low(plan: Plan) -> Iterator[str]:
 
 
 def _variants(plan: Plan) -> Iterator[str]:
-    for variant in plan.variants:
+    for variant in plan.started:
         labels, given = variant.labels, _given(variant)
         is_split = labels.get("buffer_pool_instances", "1") != "1" and labels["engine"] == "innodb"
         if (

@@ -48,6 +48,10 @@ def recipe(study: Study, choice: Choice) -> Recipe:
     m = max((m for cell in choice.cells for m in cell.ok if m.proven), key=lambda m: m.began or 0)
     start, matrix = m.details.start(), study.matrix
     assert start and matrix
+    if start.server.running:
+        given = "".join(f"\n  {name} = {value or 'ON'}" for name, value in lines(start.server.options))
+        advice = f" Put these under [mysqld] in its own my.cnf:{given}" if given else ""
+        raise LabError(f"the lab did not install {m.labels['build']}, so it has no files to deploy.{advice}")
     if m.labels["build"] not in matrix.builds or m.labels["allocator"] not in matrix.allocator_names:
         raise LabError(f"the study's matrix no longer defines the software of {choice.title}; put it back")
     if "config" in start.axes and start.axes["config"] not in matrix.configs:

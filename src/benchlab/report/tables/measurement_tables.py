@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean
 
-from benchlab.catalog.metrics import BY_NAME
+from benchlab.catalog.metrics import BY_NAME, RSS_GROWTH
 from benchlab.core.units import rough_size
 from benchlab.report.formats.sections import Row, Section
 from benchlab.report.wording import Names, figure
-from benchlab.results.figures.steady_state import RSS_GROWTH
 from benchlab.stats.cells import Cell
 from benchlab.stats.compare import Comparisons
 from benchlab.stats.statements import has_statements

@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, linear_regression
 
+from benchlab.catalog.metrics import FEWEST_SECONDS_OF_SLOPE, RSS_GROWTH
 from benchlab.host.records.evidence import CellResult
 from benchlab.results.model import MeasurementWarning, Series
 from benchlab.results.raw_files import load_or_empty
@@ -12,8 +13,6 @@ from benchlab.results.sysbench import log_warnings
 from benchlab.results.sysbench.sysbench_log import SysbenchRun
 
 GROWING_BACKLOG = "growing backlog"
-RSS_GROWTH = "rss_growth_bytes_per_hour"
-_FEWEST_RSS_SECONDS = 25
 _LEVEL_SHARE_PER_HOUR = 0.02
 # A busy server is sampled less often than each second.
 _FEWEST_BACKLOG_POINTS, _FEWEST_BACKLOG_SECONDS = 4, 12
@@ -38,7 +37,7 @@ def tail_metrics(run: SysbenchRun) -> dict[str, float]:
 def rss_growth(memory: Sequence[Sequence[float]]) -> dict[str, float]:
     """Over the later half of the run. The last sample is left out, since the clients have gone by then."""
     later = memory[len(memory) // 2 : -1]
-    if not later or later[-1][0] - later[0][0] < _FEWEST_RSS_SECONDS:
+    if not later or later[-1][0] - later[0][0] < FEWEST_SECONDS_OF_SLOPE:
         return {}
     return {RSS_GROWTH: 3600 * linear_regression([row[0] for row in later], [row[1] for row in later]).slope}
 

@@ -12,6 +12,8 @@ _MOST_UNCOUNTED_SHARE = 0.1
 # Connecting, leaving and a script's thread_init; and the lab's own look at the mutexes and the backlog.
 _UNCOUNTED_PER_THREAD, _UNCOUNTED_PER_SECOND = 100, 5
 _LEAST_BUSY_SHARE = 0.75
+_OWN_PER_RUN, _OWN_PER_THREAD, _FEW_OTHERS = 20, 10, 0.01
+OTHER_CLIENTS, FEW_OTHER_CLIENTS = "other clients", "few other clients"
 
 
 def _is_bulk_insert(run: SysbenchRun, counted: Mapping[str, int]) -> bool:
@@ -28,6 +30,18 @@ def contradiction(run: SysbenchRun, counted: Mapping[str, int]) -> str | None:
     if queries < _ALMOST_NO_QUERIES_PER_EVENT * events and not _is_bulk_insert(run, counted):
         return f"the script sent almost no SQL: {queries:,} queries in {events:,} events"
     return None
+
+
+def other_clients(
+    run: SysbenchRun, counted: Mapping[str, int], threads: int, own_statements: float
+) -> MeasurementWarning | None:
+    """Of a running server. Preparing a statement is no question, so the lab's own are few."""
+    own = (run.queries or 0) + run.metrics.get("ignored_errors", 0) + own_statements
+    others = min(counted.get("Questions", 0), counted.get("Queries", 0)) - own
+    if others <= _OWN_PER_RUN + _OWN_PER_THREAD * threads + _UNCOUNTED_PER_SECOND * (run.seconds or 0):
+        return None
+    text = f"other clients sent about {others:,.0f} queries during the run, beside the lab's {own:,.0f}"
+    return MeasurementWarning(OTHER_CLIENTS if others > _FEW_OTHERS * own else FEW_OTHER_CLIENTS, text)
 
 
 def warnings(

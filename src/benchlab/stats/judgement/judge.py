@@ -11,6 +11,7 @@ from benchlab.results.model import Measurement
 from benchlab.stats.cells import Cell, key_of
 from benchlab.stats.judgement import answers, work
 from benchlab.stats.judgement.answers import DifferentAnswer, Mismatch, Unsteady
+from benchlab.stats.judgement.running import changed_between_rounds
 from benchlab.stats.pairing import Pair, Void
 from benchlab.stats.statements import has_statements
 from benchlab.stats.warnings.conditions import unlike_ages
@@ -33,7 +34,7 @@ def answers_of(cell: Cell) -> Answers | None:
 
 def void_by_itself(cell: Cell) -> Void | None:
     kinds = (warning.kind for m in cell.ok for warning in m.warnings if warning.kind in VOIDING)
-    return next((Void(VOIDING[kind]) for kind in kinds), None)
+    return next((Void(VOIDING[kind]) for kind in kinds), None) or changed_between_rounds(cell)
 
 
 def _leads_by_putting_off(new: Cell, old: Cell) -> Void | None:

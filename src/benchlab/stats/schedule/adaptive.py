@@ -61,4 +61,7 @@ def _is_settled(pair: Pair, metric: Metric, alpha: float, precision: float | Non
             DEFAULT_THRESHOLD if precision is None else precision
         )
     # The whole interval must clear the threshold. Its middle would do so by chance at one look or another.
-    return not any(bounds[0] <= edge <= bounds[1] for edge in (1 - DEFAULT_THRESHOLD, 1 + DEFAULT_THRESHOLD))
+    lowest, highest = 1 - DEFAULT_THRESHOLD, 1 + DEFAULT_THRESHOLD
+    low, high = estimate.with_luck(pair.unrestarted).bounds(alpha) or bounds
+    # No round narrows what a running server's luck adds, so it is no reason to go on between equals.
+    return high < lowest or low > highest or (lowest < bounds[0] and bounds[1] < highest)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.schema import Matrix
 from benchlab.plan import meaning
 from benchlab.plan.cell_phrases import listed, values_by_axis
@@ -95,6 +96,8 @@ def _between(old: Cell, new: Cell, compared: Collection[str]) -> Iterator[Differ
     allocator = old.labels.get("allocator")
     same_name = allocator and allocator == new.labels.get("allocator")
     notes = _NOTES | ({"allocator_version": f"the version of {allocator}"} if same_name else {})
+    if old.ok[0].life or new.ok[0].life:
+        notes["connection"] = "how the load connects"
     for note, what in notes.items():
         before, after = old.notes(note), new.notes(note)
         if before and after and len(before | after) > 1:
@@ -112,7 +115,8 @@ def _between(old: Cell, new: Cell, compared: Collection[str]) -> Iterator[Differ
         return
     old_labels, new_labels = old.labels, new.labels
     for axis in {**old_labels, **new_labels}:
-        if axis not in (*compared, "host") and old_labels.get(axis) != new_labels.get(axis):
+        values = {old_labels.get(axis), new_labels.get(axis)}
+        if axis not in (*compared, "host") and len(values) > 1 and AS_FOUND not in values:
             yield _differs("axes", axis, old_labels.get(axis, "unset"), new_labels.get(axis, "unset"))
 
 

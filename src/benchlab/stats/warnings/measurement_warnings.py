@@ -9,6 +9,7 @@ from benchlab.host.proof.options import PASSED_OVER
 from benchlab.plan.cell_phrases import listed
 from benchlab.results.figures.capacity import GENERATOR_LIMIT
 from benchlab.results.figures.statements import FEW_SQL_ERRORS, LATE_LOG, SQL_ERRORS
+from benchlab.results.warnings.accounting import OTHER_CLIENTS
 from benchlab.stats.cells import Cell
 from benchlab.stats.warnings.warnings import Rank, RankedWarning, WhichCells
 
@@ -23,7 +24,9 @@ VOIDING = {
 }
 _RANKS = {
     **dict.fromkeys(VOIDING, Rank.VOIDS),
-    **dict.fromkeys(("swapping", "stolen cpu", "other load", "client cpu", "rate"), Rank.SKEWS),
+    **dict.fromkeys(
+        ("swapping", "stolen cpu", "other load", OTHER_CLIENTS, "client cpu", "rate"), Rank.SKEWS
+    ),
     **dict.fromkeys(("busy load host", "round trips", "full link", "lost packets", "outage"), Rank.SKEWS),
     **dict.fromkeys(("slices overlap", "sliced reads"), Rank.SKEWS),
     **dict.fromkeys((PASSED_OVER, "redo log", "missed rows", "forced shutdown"), Rank.SKEWS),

@@ -116,7 +116,7 @@ def _got(study: Study, m: Measurement, variables: Mapping[str, str]) -> Got:
 
 def _cpus(study: Study, m: Measurement) -> str:
     asked, topology = m.labels.get("cpus", "all"), study.facts.get(m.host, {}).get("topology")
-    if not topology:
+    if not topology or m.life:
         return asked
     try:
         for_client = None if "client.host" in m.meaning else m.meaning.get("client.cpus")

@@ -68,7 +68,8 @@ def by_the_lab(m: Measurement, variables: Variables) -> list[Feature]:
     return [
         feature
         for feature in FEATURES
-        if feature.is_on_by_default(variables.get("version", ""))
+        if not m.life
+        and feature.is_on_by_default(variables.get("version", ""))
         and feature.is_off(variables)
         and not any(re.fullmatch(feature.options, name) for name in chosen)
     ]

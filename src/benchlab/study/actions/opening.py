@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -38,10 +38,12 @@ class OpenStudy:
     build_entries: dict[str, object]  # for the role mysql_build
     allocator_entries: dict[str, object]  # for the role allocator
     load_host: str | None = None
+    passwords_from: list[str] = field(default_factory=list)  # one for each running server
 
     @classmethod
     def of(cls, plan: Plan, folder: Path, lock: HostLock, load_host: str | None = None) -> "OpenStudy":
-        matrix, allocators = plan.matrix, plan.used("allocator")
+        matrix, allocators = plan.matrix, list(dict.fromkeys(v.labels["allocator"] for v in plan.started))
+        servers = [matrix.servers[name] for name in plan.used("build") if name in matrix.servers]
         return cls(
             matrix=matrix.model_dump_json(),
             folder=str(folder),
@@ -54,6 +56,7 @@ class OpenStudy:
             },
             allocator_entries={name: matrix.allocator(name).model_dump(mode="json") for name in allocators},
             load_host=load_host,
+            passwords_from=[server.password_from or "" for server in servers],
         )
 
     @cached_property
@@ -106,6 +109,8 @@ def open_study(
     else:
         plan = load_plan(matrix, overrides, smoke)
     load_host = plan.matrix.client.host
+    if purpose == "up" and plan.variants[0].is_running:
+        raise BadInputError(f"{plan.variants[0].labels['build']} is up already; `provision` loads its data")
     if purpose == "up" and load_host:
         # Its server is for the user's own hands, so it stays on loopback and needs no password.
         client = plan.matrix.client.model_copy(update={"host": None, "cpus": None})

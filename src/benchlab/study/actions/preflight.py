@@ -54,7 +54,8 @@ def preflight(study: Parsed[OpenStudy], host: str, facts: Parsed[dict[str, LabFa
     servers = _servers(study, list(facts))
     if host == study.load_host:
         return Outcome(Checked(servers, shared, ended), warnings=_load_host_warnings(plan, own.facts))
-    if memory := own.facts["memory_bytes"]:
+    _refuse_rival_hosts(plan, servers)
+    if plan.started and (memory := own.facts["memory_bytes"]):
         _refuse_pool_past_memory(plan, memory)
     # Until sysbench is there to be asked, a user's script may need none of the lab's tables.
     at_least = workloads.with_prepare(plan, dict.fromkeys(workloads.undecided(plan), True))
@@ -88,6 +89,15 @@ def _servers(study: OpenStudy, hosts: list[str]) -> list[str]:
     return servers
 
 
+def _refuse_rival_hosts(plan: Plan, hosts: list[str]) -> None:
+    """A socket or a loopback address is each host's own server."""
+    for name in (name for name in plan.used("build") if name in plan.matrix.servers and len(hosts) > 1):
+        if plan.matrix.servers[name].address not in (None, "localhost", "127.0.0.1", "::1"):
+            raise LabError(
+                f"{' and '.join(hosts)} would both measure {name}; choose one with `-- --limit {hosts[0]}`"
+            )
+
+
 def _load_host_warnings(plan: Plan, facts: HostFacts) -> list[str]:
     threads, limit = max(map(int, plan.values("threads"))), facts["open_files_limit"]
     if limit and limit <= threads:
@@ -106,7 +116,7 @@ def _other_names(host: str, facts: dict[str, LabFacts]) -> list[str]:
 
 
 def _refuse_pool_past_memory(plan: Plan, memory: int) -> None:
-    largest = max(plan.variants, key=lambda variant: variant.pool_bytes)
+    largest = max(plan.started, key=lambda variant: variant.pool_bytes)
     if largest.pool_bytes > memory:
         raise LabError(
             f"a buffer pool of {rough_size(largest.pool_bytes)} ({plan.title(largest)}) is larger than "

@@ -10,6 +10,7 @@ from benchlab.core.outcome import Outcome
 from benchlab.host.lab_facts import DataSetOnHost
 from benchlab.host.records.job import Job, Load, Start
 from benchlab.matrix.sql import files
+from benchlab.plan.jobs import running
 from benchlab.plan.jobs.datasets import DataSets
 from benchlab.plan.jobs.host import Host
 from benchlab.plan.jobs.jobs import Jobs
@@ -39,7 +40,7 @@ class Upload:
 @dataclass(frozen=True)
 class Loads:
     loads: list[Planned]
-    statement_files: list[Upload] = field(default_factory=list)
+    statement_files: list[Upload] = field(default_factory=list)  # and whatever else stays on the host
     dumps: list[Upload] = field(default_factory=list)  # for those loads only
 
 
@@ -87,8 +88,19 @@ def loads(
         return Outcome(Loads([]), changed=bool(missing))
     own = (plan.matrix.workloads[name] for name in plan.workloads if name in plan.matrix.workloads)
     compiled = [files.statement_file(each) for each in own if each.statements]
-    return Outcome(
-        Loads(missing, [Upload(str(path), host.input(path.name)) for path in compiled], [*dumps.values()])
+    kept = [Upload(str(path), host.input(path.name)) for path in compiled]
+    return Outcome(Loads(missing, [*kept, *_for_running_servers(plan, host)], [*dumps.values()]))
+
+
+def _for_running_servers(plan: Plan, host: Host) -> list[Upload]:
+    matrix, variants = plan.matrix, [variant for variant in plan.variants if variant.is_running]
+    used = {client.workload for variant in variants for client in variant.clients} & matrix.workloads.keys()
+    named = [
+        *(matrix.workloads[name].dump for name in sorted(used)),
+        *(matrix.migration(v.axes) for v in variants),
+    ]
+    return list(
+        dict.fromkeys(Upload(file.path, running.kept_input(host, file.sha256)) for file in named if file)
     )
 
 

@@ -22,26 +22,28 @@ def history(plan: Plan, good: str, bad: str, between: Sequence[str] | None = Non
             "Use --set to choose one, as in --set axes.allocator=glibc"
         )
     probe = Probe.of(plan, plan.variants[0], "")
+    if not isinstance(build := probe.build, MatrixBuild):
+        raise BadInputError("bisect installs each release itself, so it needs a build, not a running server")
     if plan.matrix.dataset.loaded_by == probe.config.build:
         raise BadInputError("dataset.loaded_by names the build that bisect varies; remove it, or add a build")
-    if probe.build.source not in ("git", "conda", "vendor"):
+    if build.source not in ("git", "conda", "vendor"):
         raise BadInputError(
-            f"`source: {probe.build.source}` is one fixed build; bisect needs `vendor`, `conda` or `git`"
+            f"`source: {build.source}` is one fixed build; bisect needs `vendor`, `conda` or `git`"
         )
-    ends = [_at(probe, name) for name in (good, bad)]
+    ends = [_at(probe, build, name) for name in (good, bad)]
     if between is not None:
         names = [good, *(name for name in between if name not in (good, bad)), bad]
     else:
-        names = _commits(probe.build, good, bad) if probe.build.source == "git" else _releases(*ends)
+        names = _commits(build, good, bad) if build.source == "git" else _releases(build, *ends)
     if len(set(names)) < max(len(names), 2):
         raise BadInputError("the same build is named twice; --good and --bad must differ")
-    return [_at(probe, name) for name in names]
+    return [_at(probe, build, name) for name in names]
 
 
-def _at(probe: Probe, name: str) -> Probe:
-    own = {"ref": name, "version": None} if probe.build.source == "git" else {"version": name}
+def _at(probe: Probe, build: MatrixBuild, name: str) -> Probe:
+    own = {"ref": name, "version": None} if build.source == "git" else {"version": name}
     try:
-        build = MatrixBuild.model_validate({**probe.build.model_dump(), **own, "sha256": None})
+        build = MatrixBuild.model_validate({**build.model_dump(), **own, "sha256": None})
     except ValidationError as error:
         raise BadInputError(f"{name}: {first_mistake(error)}") from error
     return replace(probe, name=name, build=build, config=probe.config.model_copy(update={"build": name}))
@@ -60,9 +62,9 @@ def _numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", version)))
 
 
-def _releases(good: Probe, bad: Probe) -> list[str]:
+def _releases(build: MatrixBuild, good: Probe, bad: Probe) -> list[str]:
     oldest, newest = sorted((_numbers(good.name), _numbers(bad.name)))
-    if good.build.source == "conda":
+    if build.source == "conda":
         # It takes a while to import.
         from benchlab.study.software import conda
 

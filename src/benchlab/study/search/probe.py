@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 
 from benchlab.core.errors import BadInputError
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.axes import CLIENT_AXES, WORK_AXES
 from benchlab.matrix.my_cnf.key import MatrixBuild, MyCnf
+from benchlab.matrix.running_server import ServerEntry
 from benchlab.matrix.schema import Config, Matrix
 from benchlab.matrix.software import AllocatorEntry
 from benchlab.plan.client_axes import ClientAxes
@@ -19,7 +21,7 @@ class Probe:
 
     name: str
     config: Config
-    build: MatrixBuild
+    build: MatrixBuild | ServerEntry
     allocator: AllocatorEntry
     my_cnf: MyCnf | None  # the one that it runs with, from wherever the matrix gives it
 
@@ -28,7 +30,7 @@ class Probe:
         matrix, labels = plan.matrix, variant.labels
         chosen = {axis: value for axis, value in variant.axes.items() if axis in matrix.axes}
         values = {axis: chosen[axis] for axis in chosen.keys() & Config.model_fields.keys() - {"my_cnf"}}
-        build, file = matrix.builds[labels["build"]], variant.my_cnf.file if variant.my_cnf else None
+        build, file = matrix.build_axis[labels["build"]], variant.my_cnf.file if variant.my_cnf else None
         # A build's own options stay with it, or the build that loads the data would get them too.
         inherited = {
             *variant.from_my_cnf,
@@ -39,17 +41,28 @@ class Probe:
                 **values,
                 **variant.configured,
                 "build": labels["build"],
-                "allocator": labels["allocator"],
+                "allocator": None if labels["allocator"] == AS_FOUND else labels["allocator"],
                 "migrate": matrix.migration(variant.axes),
                 "mysqld": {name: value for name, value in variant.options.items() if name not in inherited},
-                "my_cnf": None if file is (build.my_cnf or matrix.my_cnf) else file,
+                "my_cnf": file
+                if isinstance(build, MatrixBuild) and file is not (build.my_cnf or matrix.my_cnf)
+                else None,
             }
         )
         return cls(name, config, build, matrix.allocator(labels["allocator"]), file)
 
     def has_the_code_of(self, other: "Probe") -> bool:
-        mine, theirs = (each.build.software.model_dump(exclude={"mysqld"}) for each in (self, other))
+        mine, theirs = (
+            build.identity
+            if isinstance(build, ServerEntry)
+            else build.software.model_dump(exclude={"mysqld"})
+            for build in (self.build, other.build)
+        )
         return mine == theirs
+
+    @property
+    def is_running(self) -> bool:
+        return isinstance(self.build, ServerEntry)
 
 
 def matrix_of(plan: Plan, probes: Sequence[Probe]) -> Matrix:
@@ -58,8 +71,9 @@ def matrix_of(plan: Plan, probes: Sequence[Probe]) -> Matrix:
     loader = {name: matrix.builds[name] for name in filter(None, [matrix.dataset.loaded_by])}
     return matrix.model_copy(
         update={
-            "builds": loader | {probe.config.build: probe.build for probe in probes},
-            "allocators": {probe.config.allocator: probe.allocator for probe in probes},
+            "builds": loader | {probe.config.build: probe.build for probe in probes if not probe.is_running},
+            "servers": {probe.config.build: probe.build for probe in probes if probe.is_running},
+            "allocators": {name: probe.allocator for probe in probes if (name := probe.config.allocator)},
             "configs": {probe.name: probe.config for probe in probes},
             "axes": {axis: plan.values(axis) for axis in WORK_AXES if axis in matrix.axes},
             "exclude": _not_shared(plan),

@@ -71,7 +71,9 @@ def between(one: Running, other: Running) -> list[Setting]:
         _options(one, other),
         key=lambda s: (bool(SHAPES_FILES.fullmatch(s.name)), s.name not in one.asked | other.asked, s.name),
     )
-    return [*_of_process(one.probe, other.probe), *options]
+    # The process of a running server is as it is.
+    is_fixed = one.probe.is_running or other.probe.is_running
+    return [*([] if is_fixed else _of_process(one.probe, other.probe)), *options]
 
 
 def _of_process(*probes: Probe) -> Iterator[Setting]:

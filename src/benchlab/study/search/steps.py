@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from benchlab.catalog.metrics import Metric
+from benchlab.catalog.metrics import OF_PROCESS_MEMORY, Metric
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.core.names import slug
 from benchlab.matrix.objective import Objective
@@ -68,8 +68,13 @@ class Steps:
             )
         if metric_name and metric.name != metric_name:
             raise BadInputError(f"a fixed rate sets {metric_name}; name a latency with --metric")
+        if metric.name in OF_PROCESS_MEMORY and len(plan.started) < len(plan.variants):
+            raise BadInputError(
+                f"a running server keeps what each trial left, so a search on {metric.title} needs a build"
+            )
         steps = cls(plan, metric, folder, measure, say, limits=steering_limits(matrix))
-        why = next(obstacles(Plan(steps._matrix([Probe.of(plan, plan.variants[0], "any")], 1))), None)
+        least_suited = Probe.of(plan, max(plan.variants, key=lambda variant: variant.is_running), "any")
+        why = next(obstacles(Plan(steps._matrix([least_suited], 1))), None)
         if why and matrix.is_sliced:
             raise BadInputError(f"{why}; use `interleave: starts`")
         may_slice = not why and (not begun or begun.is_sliced)

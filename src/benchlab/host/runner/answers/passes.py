@@ -18,21 +18,22 @@ from .asking import Pass
 
 def answers(provider: Provider, start: Start, cell: CellJob, launch: Callable[[], None]) -> Answers:
     """`launch` brings the server up on fresh data."""
-    server = provider.server
     began, guide, passes = time.monotonic(), read_guide(Path(str(cell.statement_file))), []
     # In `run`, which only the server's user may enter. The results hold no values.
-    rows_file = server.lab.run / "answers" / start.lease / f"{Path(start.folder).name}-{cell.folder}.txt"
+    rows_file = (
+        provider.server.lab.run / "answers" / start.lease / f"{Path(start.folder).name}-{cell.folder}.txt"
+    )
     rows_file.parent.mkdir(parents=True, exist_ok=True)
     with rows_file.open("wb") as shown:
         for number in range(cell.answer_passes):
             if cell.writes or not number:
                 launch()
-                set_next_ids(server, guide)
+                set_next_ids(provider.server, guide)
             if cell.writes:
-                with server.session() as query:
-                    # This server's data is thrown away.
-                    query("SET GLOBAL innodb_flush_log_at_trx_commit = 0, GLOBAL sync_binlog = 0")
-            passes.append(Pass(server, start.client.account, cell.schema, guide, None if number else shown))
+                provider.give_up_durability()
+            passes.append(
+                Pass(provider.server, start.client.account, cell.schema, guide, None if number else shown)
+            )
             passes[-1].run()
     shapes = dict.fromkeys(question.shape for example in guide.examples for question in example.questions)
     asked = {answer["shape"] for answer in passes[0].answers}

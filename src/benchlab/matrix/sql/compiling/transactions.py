@@ -19,7 +19,7 @@ from benchlab.matrix.sql import keys
 from benchlab.matrix.sql.answers.examples import Examples
 from benchlab.matrix.sql.definitions import Definitions
 from benchlab.matrix.sql.log.sessions import Logged
-from benchlab.matrix.sql.text import kinds
+from benchlab.matrix.sql.text import databases, kinds, tokens
 from benchlab.matrix.sql.text.shapes import Shapes
 from benchlab.matrix.sql.text.template import Template, Templates
 
@@ -48,6 +48,22 @@ def checked_statements(transaction: keys.TransactionEntry) -> list[str]:
     return ["BEGIN"] * (not begins) + statements + ["COMMIT"] * (not ends)
 
 
+def qualifiers(given: Sequence[keys.TransactionEntry], definitions: Definitions) -> set[str]:
+    """Those that are left once the database's name is gone."""
+    pieces = (piece for each in given for piece in _Compiled(each, Shapes(), {}, definitions).pieces)
+    return {name for parts, _ in pieces for name in databases.qualifiers(*Templates().of(b"0".join(parts)))}
+
+
+def _in_any_database(sql: str, definitions: Definitions) -> str:
+    (template, parts), own = Templates().of(sql.encode()), definitions.database.lower()
+    if others := [each.name for each in databases.named(template) if each.name != own]:
+        raise MistakeError(f"it names the database {others[0]}, but a running server gives the lab only one")
+    edits = databases.unqualified(
+        template, lambda first, name: first == own and definitions.may_have(own, name)
+    )
+    return tokens.edited(parts, edits).decode()
+
+
 def writes(statements: Sequence[str]) -> bool:
     return any(_template(sql).kind in (Kind.WRITE, Kind.ROUTINE) for sql in statements)
 
@@ -65,8 +81,13 @@ def _literal(value: int | str) -> bytes:
 
 
 class _Compiled:
-    def __init__(self, given: keys.TransactionEntry, shapes: Shapes, counters: dict[int, int]) -> None:
-        self.pieces = [keys.split_at_placeholders(sql) for sql in checked_statements(given)]
+    def __init__(
+        self, given: keys.TransactionEntry, shapes: Shapes, counters: dict[int, int], definitions: Definitions
+    ) -> None:
+        statements = checked_statements(given)
+        if definitions.names_no_database:
+            statements = [_in_any_database(sql, definitions) for sql in statements]
+        self.pieces = [keys.split_at_placeholders(sql) for sql in statements]
         self.templates = [shapes.templates.of(b"0".join(parts))[0] for parts, _ in self.pieces]
         self.shapes = list(map(shapes.number, self.templates))
         # Sequences that begin at one value are one, so that two inserts into a table never meet.
@@ -82,7 +103,7 @@ def compile_transactions(
     given: Sequence[keys.TransactionEntry], definitions: Definitions, writer: Writer, clock: int
 ) -> None:
     shapes, weights, counters = Shapes(), Counter[int](), dict[int, int]()
-    compiled = [_Compiled(each, shapes, counters) for each in given]
+    compiled = [_Compiled(each, shapes, counters, definitions) for each in given]
     for each, own in zip(given, compiled, strict=True):
         weights.update(dict.fromkeys(own.shapes, each.weight))
     (texts, places), weight = shapes.ranked(weights), 0.0

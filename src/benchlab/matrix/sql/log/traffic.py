@@ -7,17 +7,19 @@ from collections.abc import Iterable, Iterator
 
 from benchlab.host.data.dump_file import SYSTEM_DATABASES
 from benchlab.host.records.statement_file import Kind
+from benchlab.host.running.names import made_by
 from benchlab.matrix.sql import time_zones
 from benchlab.matrix.sql.definitions import Definitions
 from benchlab.matrix.sql.log.entries import Log, LogEntry
 from benchlab.matrix.sql.log.sessions import Logged, LoggedTransaction, LogSessions
 from benchlab.matrix.sql.log.spool import Spool
-from benchlab.matrix.sql.text import kinds, tokens
+from benchlab.matrix.sql.text import databases, kinds, tokens
 from benchlab.matrix.sql.text.shapes import Shapes
 from benchlab.matrix.sql.text.template import Template
 from benchlab.matrix.sql.text.tokens import Edit
 
 _MOST_TABLES = 1000
+_LACKING = "statements in the database {}, which the data lacks"
 
 
 class Traffic:
@@ -27,6 +29,9 @@ class Traffic:
         self.definitions, self.shapes = definitions, Shapes()
         self.templates = self.shapes.templates
         self.time_zones: set[str] = set()
+        self.qualifiers: set[str] = set()  # that are left in its SQL, if the definitions name no database
+        self.makes: set[str] = set()  # likewise
+        self._elsewhere: set[int] = set()  # the positions of statements that reach into another database
         self._spool = Spool(scratch, "logged")
         self._uses: Counter[str] = Counter()
         self._tables: dict[str, set[str]] = defaultdict(set)
@@ -43,8 +48,8 @@ class Traffic:
         self._is_as_dumped = all(self._names.get(name) == name for name in self._uses)
         self.kinds = {kind for name in self._names for kind in self._kinds[name]}
         for name in self._uses.keys() - self._names.keys():
-            why = f"statements in the database {name}, which the data lacks"
-            self.left_out[kinds.SERVERS_TABLES if name in SYSTEM_DATABASES else why] += self._uses[name]
+            why = kinds.SERVERS_TABLES if name in SYSTEM_DATABASES else _LACKING.format(name)
+            self.left_out[why] += self._uses[name]
 
     def _noting_the_time(self, entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
         for position, entry in enumerate(entries, 1):
@@ -100,6 +105,8 @@ class Traffic:
     def _in_the_dump(self, statement: Logged) -> Logged | None:
         """With an empty `database` for the workload's own."""
         sql = statement.sql
+        if self.definitions.names_no_database:
+            return self._in_any_database(statement)
         if not self._is_as_dumped and statement.kind != Kind.CONTROL:
             template, parts = self.templates.of(sql, statement.dialect)
             if (self._databases(statement, template) or [("", "")])[0][0] not in self._names:
@@ -107,6 +114,27 @@ class Traffic:
             sql = tokens.edited(parts, self._renamed(template))
         database = self.definitions.spelled(self._names.get(statement.database.lower(), ""))
         return statement._replace(sql=sql, database="" if database == self.definitions.database else database)
+
+    def _in_any_database(self, statement: Logged) -> Logged | None:
+        template, parts = self.templates.of(statement.sql, statement.dialect)
+        used = [database for database, _ in self._databases(statement, template)]
+        if lacking := [name for name in used if name not in self._names]:
+            # One whose first table is elsewhere has been counted.
+            if lacking[0] != used[0] and statement.position not in self._elsewhere:
+                self._elsewhere.add(statement.position)
+                self.left_out[_LACKING.format(lacking[0])] += 1
+            return None
+
+        def is_object(database: str, name: str) -> bool:
+            return database in self._names and self.definitions.may_have(self._names[database], name)
+
+        sql = statement.sql
+        if " . " in template.code:
+            sql = tokens.edited(parts, databases.unqualified(template, is_object))
+            self.qualifiers |= databases.qualifiers(*self.templates.of(sql, statement.dialect))
+        if template.kind is Kind.SCHEMA:
+            self.makes |= made_by(sql)
+        return statement._replace(sql=sql, database="")
 
     def _renamed(self, template: Template) -> Iterator[Edit]:
         flat = list(tokens.every(template.tokens))

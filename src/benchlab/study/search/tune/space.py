@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from benchlab.catalog.options.worth_tuning import WORTH_TUNING, Circumstances
+from benchlab.catalog.options.worth_tuning import NEED_A_RESTART, WORTH_TUNING, Circumstances
 from benchlab.core import units
 from benchlab.core.errors import BadInputError
 from benchlab.core.options import by_variable
 from benchlab.host.proof.option_values import number
+from benchlab.host.records.running import AS_FOUND
 from benchlab.matrix.axes import POOL_OPTIONS
 from benchlab.matrix.mistakes import unknown
 from benchlab.matrix.tune import TUNED_AXES, Range
@@ -57,7 +58,7 @@ class Space:
                     probe = replace(probe, config=probe.config.model_copy(update={option: value}))
                 else:
                     probe = with_lines(probe, option, {option: value})
-        return replace(probe, allocator=self.plan.matrix.allocator(str(probe.config.allocator)))
+        return replace(probe, allocator=self.plan.matrix.allocator(probe.config.allocator or AS_FOUND))
 
 
 def shown(name: str, value: str) -> str:
@@ -79,8 +80,10 @@ class Untuned:
         self._pool = POOL_OPTIONS[labels["engine"]]
         self._values = {**self._ok[0].details.server_variables(), **{a: labels[a] for a in TUNED_AXES}}
         self._cpus = self._least_of_hosts("cpu_count") or 1
+        build = plan.matrix.builds.get(labels["build"])
+        found = "mariadb" if "mariadb" in self._values.get("version", "").lower() else "mysql"
         self._seen = Circumstances(
-            flavor=plan.matrix.builds[labels["build"]].flavor,
+            flavor=build.flavor if build else found,
             engine=labels["engine"],
             variables=self._values,
             counters={k: n for m in self._ok for k, n in m.details.status_changes().items() if n > 0},
@@ -100,7 +103,8 @@ class Untuned:
     def _largest_pool(self) -> float:
         """That keeps the whole server within the limits and the host's memory, once it has filled."""
         limits, pool = self._plan.matrix.objective.limits, self._most("buffer_pool_bytes")
-        host = self._least_of_hosts("memory_bytes") * _SHARE_OF_THE_HOST or float("inf")
+        memory = self._least_of_hosts("memory_bytes") if self._most("rss_peak_bytes") else 0
+        host = memory * _SHARE_OF_THE_HOST or float("inf")
         room = min(host, limits.get("rss_peak_bytes", host)) - (self._most(FULL_POOL) or pool)
         largest = pool + (room / _MEMORY_PER_POOL_BYTE if room > 0 else room)
         return min(largest, limits.get("buffer_pool_bytes", largest))
@@ -113,7 +117,7 @@ class Untuned:
                 listed = pools.range[1:] if isinstance(pools, Range) else pools
                 too_large = [each for each in listed if not self._fits(each)]
         else:
-            lists = dict(self._curated())
+            lists = {name: values for name, values in self._curated() if self._may_try(name)}
             partners = {each.name: each.partner for each in WORTH_TUNING if each.partner}
         scales = {name: _scale(name, values, self._values[name]) for name, values in lists.items()}
         scales = {name: scale for name, scale in scales.items() if len(scale.values) > 1}
@@ -122,7 +126,16 @@ class Untuned:
             raise BadInputError(f"tune has nothing to try, since each value {why}; list another under `tune`")
         return Space(self._plan, scales, partners, self._values, too_large)
 
+    def _may_try(self, name: str) -> bool:
+        """Of a running server's memory and disk, the lab does not know what others need."""
+        is_sized = name in (self._pool, self._redo_option)
+        return not self._variant.is_running or not (is_sized or name in (*TUNED_AXES, *NEED_A_RESTART))
+
     def _asked(self, name: str, values: list[str] | Range) -> list[str]:
+        if name in TUNED_AXES and self._variant.is_running:
+            raise BadInputError(
+                f"tune: {name} changes only with a restart, and the lab does not start this server"
+            )
         if name not in self._values:
             raise BadInputError(f"tune: this server has an {unknown('variable', name, self._values)}")
         if name not in POOL_OPTIONS.values():

@@ -46,6 +46,11 @@ class Tuning:
                 f"tune needs a matrix of one variant, and this one has {len(plan.variants)}: {titles}. "
                 "Keep one, and list the values to try under `tune`"
             )
+        name = plan.variants[0].labels["build"]
+        if name in plan.matrix.servers and not plan.matrix.servers[name].set_globals:
+            raise BadInputError(
+                f"tune must change the settings of {name}; allow that with `set_globals: true`"
+            )
         if metric.name in MAY_BE_ZERO:
             raise BadInputError(f"{metric.name} can be 0, which gives no ratio; make it a limit instead")
         self.steps.limits = plan.matrix.objective.limits
