@@ -35,7 +35,7 @@ def copy(first, tmp_path):
 
 
 def test_progress_and_the_closing_table(first):
-    assert re.search(r"round 1: 2 variants \(2 to go, about \d+ s left\)\n  allocator=\w+, ", first.output)
+    assert re.search(r"round 1: 2 starts \(2 to go, about \d+ s left\)\n  allocator=\w+, ", first.output)
     assert re.search(r"qps +change +verdict +p95 ms +peak RSS", first.output)
     assert "\x1b" not in first.output
 
