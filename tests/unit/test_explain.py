@@ -259,4 +259,5 @@ def test_single_rounds_steer_only_where_the_gap_is_far_above_the_noise(noise, ro
     by_purpose = {folder.name.split("-")[0]: matrix.rounds.max for folder, matrix in lab.matrices.items()}
     assert min(by_purpose["halving"], 3) == rounds
     assert ("quartering" in by_purpose) == (rounds == 1)
+    assert ("trial" in by_purpose) == (rounds > 1)
     assert by_purpose["confirmation"] >= 3

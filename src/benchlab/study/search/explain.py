@@ -11,7 +11,7 @@ from benchlab.stats.intervals import ALPHA
 from benchlab.stats.shares import Interval, Readings, Weights, difference
 from benchlab.study.search import settings
 from benchlab.study.search.gap import Gap, measure_gap
-from benchlab.study.search.halving import LEAST_SHARE, QUIET, Halving
+from benchlab.study.search.halving import LEAST_SHARE, QUIET, Halving, movable
 from benchlab.study.search.probe import Probe
 from benchlab.study.search.settings import Running, Setting
 from benchlab.study.search.side import Side
@@ -101,7 +101,7 @@ def _search(found: Explanation, cost: float, is_quiet: bool) -> None:
         # The worse side goes first, so that the lines which win the loss back are those that were measured.
         for probe, opposite, gap in ((worse, better, 1 / cost - 1), (better, worse, cost - 1)):
             side = Side(found.steps, probe, opposite, gap, left, is_quiet)
-            names, refusals = side.movable()
+            names, refusals = movable(side)
             left = [setting for setting in left if setting.name in refusals]
             halvings.append(Halving(side, names))
             halvings[-1].run()

@@ -69,13 +69,10 @@ class Halving:
 
     def _quarter(self, group: SettingGroup) -> bool:
         """Two halvings in one step. False if that would be too noisy, or the server refuses some part."""
-        if not self.side.is_quiet or len(self.open) > 1 or group.orders_tried or len(group.names) < 3:
-            return False
-        shares = self.side.shares("quartering", [q.effect for q in group.quarters], _ALPHA, lambda *_: True)
-        if not all(shares):
+        if len(self.open) > 1 or group.orders_tried or not (shares := _quartered(self.side, group)):
             return False
         self.open.remove(group)
-        for quarter, share in zip(group.quarters, filter(None, shares), strict=True):
+        for quarter, share in zip(group.quarters, shares, strict=True):
             if share.value >= LEAST_SHARE:
                 self._keep(replace(quarter, share=share.value, is_measured=True))
         return True
@@ -159,6 +156,19 @@ class Halving:
 
         [share] = self.side.shares("partner", [contrast], _PARTNER_ALPHA, is_clear, only_steers=False)
         return path[place] if share and share.low > 0 and share.value >= group.share / 2 else None
+
+
+def _quartered(side: Side, group: SettingGroup) -> list[Interval]:
+    if not side.is_quiet or len(group.names) < 3:
+        return []
+    shares = side.shares("quartering", [each.effect for each in group.quarters], _ALPHA, lambda *_: True)
+    return list(filter(None, shares)) if all(shares) else []
+
+
+def movable(side: Side) -> tuple[list[str], dict[str, str]]:
+    """The first quartering moves every setting too, so it can spare a trial start."""
+    names, refused = side.known
+    return (names, refused) if _quartered(side, SettingGroup(tuple(names))) else side.movable()
 
 
 def _path(group: SettingGroup, end: Moved) -> Moved:

@@ -80,11 +80,16 @@ class Side:
         counts = range(1, len(names))
         return names[bisect_left(counts, True, key=lambda n: bool(self._why_not([*beside, *names[:n]])))]
 
-    def movable(self) -> tuple[list[str], dict[str, str]]:
-        """The settings that this side takes all at once, and why it refuses each of the others."""
+    @property
+    def known(self) -> tuple[list[str], dict[str, str]]:
+        """The settings that this side has, and what to say of each of the others."""
         lacking = [each.name for each in self.settings if each.only_on == self.opposite.name]
         refused = dict.fromkeys(lacking, f"{self.probe.name} has no such variable")
-        names = [each.name for each in self.settings if each.name not in refused]
+        return [each.name for each in self.settings if each.name not in refused], refused
+
+    def movable(self) -> tuple[list[str], dict[str, str]]:
+        """The settings that this side takes all at once, and why it refuses each of the others."""
+        names, refused = self.known
         while names and (why := self._why_not(names)):
             culprits = named_in(why, names) or [self.first_refused(names)]
             refused |= dict.fromkeys(culprits, why)
