@@ -9,7 +9,7 @@ from statistics import fmean
 
 ALPHA = 0.05
 MOST_ROUNDS = 100
-# The deviation between the speeds of two starts of one server. docs/running-server.md has its basis.
+# An allowance for the deviation between two starts of one server. docs/running-server.md tests it.
 LUCK_OF_A_START = 0.01
 
 # Logarithms by start. Two sides have a key in common where they shared a round.
