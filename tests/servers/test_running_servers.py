@@ -478,3 +478,18 @@ def test_explain_and_tune_work_within_the_globals(own, both, tmp_path):
         in benchlab("recipe", tmp_path / "tune", "-o", tmp_path / "recipe").stderr
     )
     assert mysql.value("innodb_buffer_pool_size") == 128 * 2**20
+
+
+@slow
+def test_names_in_double_quotes_reach_no_neighbour(own, maria, production, tmp_path):
+    (tmp_path / "m.sql").write_text(
+        """SET sql_mode = 'ANSI_QUOTES'; DELETE FROM "shop"."orders";\nDELETE FROM "sbtest"."sbtest1";"""
+    )
+    matrix = {
+        "servers": {"s": maria.by_socket(user="admin")},
+        "configs": {"migrated": {"migrate": "m.sql"}},
+        "workloads": {"w": {"schema": str(production / "shop.sql"), "transactions": [{"sql": "SELECT 1"}]}},
+        "axes": {"workload": "w"},
+    }
+    assert "it names sbtest, which is another database" in own.run(tmp_path, matrix).output
+    assert maria.query("SELECT COUNT(*) FROM lab.orders") == [(0,)]
