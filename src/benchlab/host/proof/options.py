@@ -31,7 +31,7 @@ def variables_for(option: str) -> list[str]:
 
 def checks(expected: list[ExpectedOption], evidence: Evidence) -> Iterator[Check]:
     """Evidence from format 1's first release lacks `plugins`, and what is read along with them."""
-    turned_off = {variable_name(option.name) for option in expected if not _is_on(option)}
+    turned_off = {variable_name(option.name) for option in expected if not is_on(option)}
     for option in expected:
         base = variable_name(option.name)
         if "plugins" not in evidence:
@@ -45,7 +45,7 @@ def checks(expected: list[ExpectedOption], evidence: Evidence) -> Iterator[Check
             yield _by_variable(option, evidence)
 
 
-def _is_on(option: ExpectedOption) -> bool:
+def is_on(option: ExpectedOption) -> bool:
     return (str(option.value).lower() in OFF) == is_negated(option.name)
 
 
@@ -73,7 +73,7 @@ def _by_value(option: ExpectedOption, variable: str, evidence: Evidence) -> Chec
     if option.least is not None:
         return check(name, f"at least {option.least}", got, int(got) >= option.least, "sized by the lab")
     if is_negated(name) and not is_negated(variable):
-        asked = "ON" if _is_on(option) else "OFF"
+        asked = "ON" if is_on(option) else "OFF"
         return check(variable, asked, got, option_values.compare(variable, asked, variables)[0])
     if asked is None:
         return check(name, "ON", got, got.upper() not in ("OFF", "NO", "0", ""))
@@ -88,7 +88,7 @@ def _without_variable(option: ExpectedOption, evidence: Evidence) -> Check:
     plugin = evidence.get("plugins", {}).get(base.removeprefix("plugin_"))
     if plugin:
         is_active = plugin["status"] == "ACTIVE"
-        return check(name, _shown(option), f"the plugin is {plugin['status']}", is_active == _is_on(option))
+        return check(name, _shown(option), f"the plugin is {plugin['status']}", is_active == is_on(option))
     words = server_words.unknown(complaints, name.removeprefix("loose_"))
     if option.listed_in_help and not words:
         if words := server_words.ignored(complaints, base):
@@ -122,14 +122,14 @@ def _plugin_loaded(option: str, entry: str, evidence: Evidence, turned_off: set[
 def _performance_schema(option: ExpectedOption, evidence: Evidence, turned_off: set[str]) -> Check:
     name, base, asked = option.name, variable_name(option.name), _shown(option)
     if evidence["variables"].get("performance_schema") != "ON":
-        by_design = "performance_schema" in turned_off or not _is_on(option) or _is_off(asked)
+        by_design = "performance_schema" in turned_off or not is_on(option) or _is_off(asked)
         note = "" if by_design else "add `performance_schema: ON`"
         return check(name, asked, "the performance schema is off", by_design, note)
     if base != INSTRUMENT:
         state = evidence["consumers"].get(base.removeprefix(CONSUMER))
         if state is None:
             return _without_variable(option, evidence)
-        return check(name, asked, state, (state == "YES") == _is_on(option))
+        return check(name, asked, state, (state == "YES") == is_on(option))
     matched, governed, enabled = evidence["instruments"][asked]
     got = f"{enabled} of {governed} instruments on" if matched else "no instrument of that name"
     return check(name, asked, got, matched > 0 and enabled == (0 if _is_off(asked) else governed))

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-# Uptime comes in whole seconds, and so does the clock that it is taken from.
-SAME_START_SECONDS = 2
-
 
 class Life(TypedDict):
     """Of a server that the lab did not start."""

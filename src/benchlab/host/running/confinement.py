@@ -102,7 +102,8 @@ def _inside(sql: bytes, dumped_as: str, objects: set[str], others: set[str]) -> 
         )
     is_rows = adds_rows(sql)
     # Most of a dump is rows, which seldom hold any of these names.
-    if not is_rows or any(name.encode() in sql.lower() for name in (dumped_as, *others)):
+    lower = sql.lower()
+    if not is_rows or any(name.encode() in lower for name in (dumped_as, *others)):
         sql = _QUALIFIER.sub(without_database, sql)
     if not is_rows and _UNSURE_QUOTE.search(sql):
         for name in others & {*map(plain_name, re.findall(rb"([\w$-]+)[`\"]?%b\." % _GAP, sql))}:

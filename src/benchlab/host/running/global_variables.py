@@ -10,7 +10,7 @@ from typing import Union
 
 import pymysql
 
-from ...core.option_names import OFF, is_negated
+from ...core.option_names import is_negated
 from ..lab import HostError
 from ..proof import options, settings
 from ..proof.check import Check
@@ -42,7 +42,7 @@ def to_set(query: Query, expected: list[ExpectedOption]) -> dict[str, Value]:
 
 def _value(option: ExpectedOption, variable: str) -> Value:
     if is_negated(option.name) and not is_negated(variable):
-        return "ON" if str(option.value).lower() in OFF else "OFF"
+        return "ON" if options.is_on(option) else "OFF"
     if option.value is None:
         return "ON"
     amount = number(option.value)

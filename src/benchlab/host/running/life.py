@@ -9,13 +9,15 @@ from pathlib import Path
 import psutil
 
 from ...core.names import digest
-from ..records.evidence import SAME_START_SECONDS, Life
+from ..records.evidence import Life
 from ..server import proc, queries
 from ..server.queries import Query
 
 RESTARTED = "restarted"
 REPLACED = "was replaced by another server, as in a failover"
 _SECONDS_UNTIL_UPTIME_COUNTS = 30
+# Uptime comes in whole seconds, and so does the clock that it is taken from.
+_SAME_START_SECONDS = 2
 
 
 def life_of(query: Query) -> Life:
@@ -31,7 +33,7 @@ def change(before: Life, after: Life) -> str:
     """What the server did in between; empty if it ran on."""
     if before["server"] != after["server"]:
         return REPLACED
-    return RESTARTED if abs(after["started"] - before["started"]) > SAME_START_SECONDS else ""
+    return RESTARTED if abs(after["started"] - before["started"]) > _SAME_START_SECONDS else ""
 
 
 @dataclass(frozen=True)

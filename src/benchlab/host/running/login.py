@@ -10,9 +10,7 @@ import pymysql
 
 from ..lab import HostError, Lab
 from ..records.running import Login
-from ..server.server import Connection
-
-_ACCESS_DENIED = (1045, 1698)
+from ..server.server import ACCESS_DENIED, Connection
 
 
 def password_of(lab: Lab, login: Login) -> str:
@@ -50,7 +48,7 @@ def _why_not(login: Login, error: Exception) -> str:
             f"the certificate of {login.name} is not trusted: {cause}. Give the file of the authority that "
             "signed it as `tls_ca`, and an `address` that the certificate names"
         )
-    if error.args[0] in _ACCESS_DENIED:
+    if error.args[0] in ACCESS_DENIED:
         return (
             f"{login.name} refused the login: {said}. Check `user` and its password, the host that the "
             "account is for, and whether it requires TLS"

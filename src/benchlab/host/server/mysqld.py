@@ -20,10 +20,9 @@ from ..lab import HostError, Lab
 from ..records.instance import ALLOCATOR_LINK, Instance
 from ..runner.failures import WOULD_NOT_START, MeasurementError
 from .error_log import ErrorLog
-from .server import Connection, Server
+from .server import ACCESS_DENIED, Connection, Server
 
 _SECONDS_TO_CRASH = 10
-_ACCESS_DENIED = (1045, 1698)
 
 
 def _oom_kills() -> int:
@@ -119,7 +118,7 @@ class Mysqld:
                     with self.connection.session():
                         return
                 except pymysql.MySQLError as error:
-                    if error.args[0] in _ACCESS_DENIED:
+                    if error.args[0] in ACCESS_DENIED:
                         raise MeasurementError(
                             "failed", f"mysqld refused the login: {error.args[-1]}"
                         ) from error

@@ -14,6 +14,7 @@ from ..lab import Lab
 from ..records.instance import Instance
 from .queries import Query
 
+ACCESS_DENIED = (1045, 1698)
 _LONGEST_CONNECT_SECONDS = 31_536_000  # PyMySQL's limit
 _SECONDS_TO_ANSWER = 10
 _SHUTTING_DOWN = 1053
