@@ -1,9 +1,12 @@
 """Dumps as other tools write them."""
 
+import io
+
 import pytest
 
 from benchlab.core.errors import BadInputError
 from benchlab.host.data.dump_file import DumpFile
+from benchlab.matrix.sql.dump_reader import read_definitions
 from benchlab.plan.jobs.datasets import DataSets
 from tests.support.statement_files import planned
 
@@ -19,6 +22,16 @@ def test_a_table_belongs_to_the_database_that_its_name_has(tmp_path):
     text = "CREATE TABLE `a b`.`t` (id INT);\nINSERT INTO mysql.db VALUES (1);\nINSERT INTO c.t VALUES (1);\n"
     assert [each.database for each in DumpFile(text.encode().splitlines(keepends=True))] == ["a b", "c"]
     assert with_dump(tmp_path, text).matrix.workloads["w"].dump.database == "a b"
+
+
+def test_names_in_double_quotes_read_as_those_in_backticks():
+    dump = """SET sql_mode = 'ANSI'; CREATE DATABASE /*!32312 IF NOT EXISTS*/ `shop`; USE `shop`;
+        CREATE TABLE `a b` (`id` INT AUTO_INCREMENT, `note` TEXT, PRIMARY KEY (`id`));
+        INSERT INTO `shop`.`a b` VALUES (1, 'x'), (5, 'y');
+        /*!50001 CREATE VIEW `v` AS SELECT `id` FROM `a b` */;"""
+    plain, ansi = (read_definitions(io.BytesIO(dump.replace("`", quote).encode())) for quote in '`"')
+    assert (ansi.databases, ansi.tables["shop.a b"].last_ids) == (["shop"], [1, 5])
+    assert (ansi.tables, ansi.views) == (plain.tables, plain.views)
 
 
 def test_a_table_keeps_its_files_in_the_data_folder():

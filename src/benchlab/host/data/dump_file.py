@@ -13,7 +13,8 @@ SYSTEM_DATABASES = ("mysql", "sys", "performance_schema", "information_schema")
 # For a file that names no database.
 UNNAMED = "app"
 
-NAME = rb"(?:`(?:[^`]|``)+`|[\w$\x80-\xff]+)"
+# In double quotes too, as with ANSI_QUOTES.
+NAME = rb'(?:`(?:[^`]|``)+`|"(?:[^"]|"")+"|[\w$\x80-\xff]+)'
 _USER = rb"(?:`(?:[^`]|``)*`|'[^']*'|\"[^\"]*\"|[\w$.%-]+(?:\(\))?)"
 _DEFINER = re.compile(rb"DEFINER\s*=\s*%b(?:@%b)?" % (_USER, _USER), re.IGNORECASE)
 _DATABASE = re.compile(
@@ -115,7 +116,9 @@ class DumpFile:
 
 
 def unquoted(name: bytes) -> str:
-    return re.sub(rb"^`|`$", b"", name).replace(b"``", b"`").decode(errors="replace")
+    if (quote := name[:1]) in (b"`", b'"'):
+        name = name[1:-1].replace(2 * quote, quote)
+    return name.decode(errors="replace")
 
 
 def first_words(sql: bytes) -> bytes:

@@ -10,14 +10,11 @@ from ...core.sql_files import SqlFileError
 from ..data.dump_file import NAME, QUALIFIED, DumpStatement, first_words, unquoted
 from ..records.running import RunningServer
 from ..server.queries import Query
-from .names import ANY_NAME, plain_name
 
 _TEXT = rb"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|/\*(?![!M]).*?\*/|(?:--\s|#)[^\n]*"""
 _GAP = rb"(?:\s|/\*.*?\*/)*"
 # Text and quoted names are matched too, so that nothing is found inside them.
-_QUALIFIER = re.compile(
-    rb"(%b)%b\.%b(?=(%b))|%b|%b" % (ANY_NAME, _GAP, _GAP, ANY_NAME, _TEXT, NAME), re.DOTALL
-)
+_QUALIFIER = re.compile(rb"(%b)%b\.%b(?=(%b))|%b|%b" % (NAME, _GAP, _GAP, NAME, _TEXT, NAME), re.DOTALL)
 # Where such text ends depends on sql_mode.
 _UNSURE_QUOTE = re.compile(rb"\\['\"]")
 _NOT_CODE = re.compile(rb"%b|`[^`]*`|/\*M?!\d*|\*/" % _TEXT, re.DOTALL)
@@ -89,7 +86,7 @@ def _inside(sql: bytes, dumped_as: str, objects: set[str], others: set[str]) -> 
     def without_database(found: re.Match[bytes]) -> bytes:
         if not found[1]:
             return found[0]
-        name, within = map(plain_name, found.groups())
+        name, within = (unquoted(each).lower() for each in found.groups())
         if name == dumped_as and within in objects:
             return b""
         if name in others:
@@ -106,7 +103,7 @@ def _inside(sql: bytes, dumped_as: str, objects: set[str], others: set[str]) -> 
     if not is_rows or any(name.encode() in lower for name in (dumped_as, *others)):
         sql = _QUALIFIER.sub(without_database, sql)
     if not is_rows and _UNSURE_QUOTE.search(sql):
-        for name in others & {*map(plain_name, re.findall(rb"([\w$-]+)[`\"]?%b\." % _GAP, sql))}:
+        for name in others & {*map(unquoted, re.findall(rb"([\w$-]+)[`\"]?%b\." % _GAP, sql.lower()))}:
             raise ValueError(refusal(name))
     code = b"" if is_rows else _NOT_CODE.sub(b" ", sql)
     if found := _OF_THE_SERVER.search(code):

@@ -5,11 +5,9 @@ from __future__ import annotations
 import glob
 import re
 
-from ..data.dump_file import NAME
+from ..data.dump_file import NAME, unquoted
 
-# With ANSI_QUOTES too.
-ANY_NAME = rb'(?:%b|"(?:[^"]|"")+")' % NAME
-_OBJECT = rb"(?:%b\s*\.\s*)?(%b)" % (ANY_NAME, ANY_NAME)
+_OBJECT = rb"(?:%b\s*\.\s*)?(%b)" % (NAME, NAME)
 _MADE = re.compile(
     rb"\b(?:CREATE\s[^(;]{0,300}?(?<=\s)(?:TABLE|VIEW|PROCEDURE|FUNCTION|SEQUENCE|PACKAGE(?:\s+BODY)?)"
     rb"(?:\s+IF\s+NOT\s+EXISTS)?|RENAME(?:\s+(?:TO|AS))?(?!\s+(?:COLUMN|INDEX|KEY|TABLES?)\b))\s+%b"
@@ -20,18 +18,11 @@ _RENAMES = re.compile(rb"\bRENAME\s+TABLES?\s[^;]*", re.IGNORECASE)
 _RENAMED = re.compile(rb"\sTO\s+%b" % _OBJECT, re.IGNORECASE)
 
 
-def plain_name(name: bytes) -> str:
-    """In lower case."""
-    if (quote := name[:1]) in b'`"':
-        name = name[1:-1].replace(2 * quote, quote)
-    return name.decode(errors="replace").lower()
-
-
 def made_by(sql: bytes) -> set[str]:
     """As patterns for fnmatch. What a routine makes when it is called counts too."""
     sql = re.sub(rb"/\*M?!\d*|\*/", b" ", sql)
     renamed = (name for each in _RENAMES.findall(sql) for name in _RENAMED.findall(each))
-    return {glob.escape(plain_name(name)) for name in (*_MADE.findall(sql), *renamed)}
+    return {glob.escape(unquoted(name).lower()) for name in (*_MADE.findall(sql), *renamed)}
 
 
 def made_by_script(lua: str) -> set[str]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 
 from benchlab.core.sql_files import lines_of
-from benchlab.host.data.dump_file import LONGEST_STATEMENT, DumpFile
+from benchlab.host.data.dump_file import LONGEST_STATEMENT, NAME, DumpFile, first_words, unquoted
 from benchlab.matrix.sql import time_zones
 from benchlab.matrix.sql.definitions import Definitions, Program, Reference, Table
 from benchlab.matrix.sql.text import access, tokens
@@ -16,8 +16,10 @@ from benchlab.matrix.sql.text.template import Template
 from benchlab.matrix.sql.text.tokens import VALUE, Parts, Tokens, find, separated, words
 
 _LAST_IDS = 2000
-_ROWS = re.compile(
-    rb"(?i)(?:INSERT(?: +IGNORE)?|REPLACE) +INTO +((?:`[^`]+`|[\w$]+)(?:\.(?:`[^`]+`|[\w$]+))?)"
+_ROWS = re.compile(rb"(?i)(?:INSERT(?: +IGNORE)?|REPLACE) +INTO +(?:(%b)\.)?(%b)" % (NAME, NAME))
+# No text can stand there.
+_NAME_IN_DOUBLE_QUOTES = re.compile(
+    rb'(?i)[^(\']*?\b(TABLE|VIEW|TRIGGER|PROCEDURE|FUNCTION|INDEX|INTO|EXISTS) (\w+\.)?"'
 )
 _COMPLETED = re.compile(rb"-- Dump completed on (\d{4}-\d\d-\d\d) +(\d\d?:\d\d:\d\d)")
 _RANDOM = re.compile(rb"(?i)\b(uuid(_short)?|random_bytes|sysdate) ?\(")
@@ -39,6 +41,11 @@ _NOT_COLUMNS = (
 
 def read_definitions(file: BinaryIO) -> Definitions:
     return _Reader(file).read()
+
+
+def _split(sql: bytes) -> Parts:
+    is_ansi = _NAME_IN_DOUBLE_QUOTES.match(first_words(sql))
+    return tokens.split(sql, tokens.Dialect.ANSI_QUOTES if is_ansi else 0)
 
 
 def _names(some: Tokens, start: int) -> list[str]:
@@ -121,7 +128,7 @@ class _Reader:
                 self._keep_rows(statement.sql)
             else:
                 self._note_last_ids()
-                self._define(tokens.split(statement.sql), statement.database)
+                self._define(_split(statement.sql), statement.database)
                 found.time_zones |= time_zones.named_in(statement.sql)
         self._note_last_ids()
         for program in (*found.routines.values(), *found.triggers.values(), *found.views.values()):
@@ -152,15 +159,15 @@ class _Reader:
 
     def _keep_rows(self, sql: bytes) -> None:
         if named := _ROWS.match(sql):
-            name = named[1].decode(errors="replace").replace("`", "").lower()
-            self._last_rows[name if "." in name else f"{self._database}.{name}"].append(sql)
+            database = unquoted(named[1]) if named[1] else self._database
+            self._last_rows[f"{database}.{unquoted(named[2])}".lower()].append(sql)
 
     def _note_last_ids(self) -> None:
         """A dump has its rows in the order of the primary key."""
         for name, statements in self._last_rows.items():
             if not (table := self._found.tables.get(name)) or not table.id_column:
                 continue
-            for parts in map(tokens.split, statements):
+            for parts in map(_split, statements):
                 inserted = access.access(tokens.tokens(parts))
                 rows = (
                     dict(zip(inserted.columns or table.columns, row, strict=False)) for row in inserted.rows

@@ -33,7 +33,7 @@ MOST_DUMP_BYTES = 500 * 2**30
 MOST_LOG_BYTES = 20 * 2**30
 _MOST_MIGRATION_BYTES = 2**30
 # Raise it when the same input would give another file.
-_CACHE_VERSION = 6
+_CACHE_VERSION = 7
 _BYTES_TO_TELL_THE_RATIO = 16 * 2**20
 _START_OF_A_DUMP = re.compile(rb"^-- (MySQL|MariaDB) dump ", re.MULTILINE)
 _DEFINITIONS = TypeAdapter(Definitions)

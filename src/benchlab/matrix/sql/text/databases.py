@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from benchlab.host.data.dump_file import unquoted
 from benchlab.host.records.statement_file import Kind
-from benchlab.host.running.names import plain_name
 from benchlab.matrix.sql.text import tokens
 from benchlab.matrix.sql.text.template import Template
 from benchlab.matrix.sql.text.tokens import Edit, Token
@@ -25,7 +25,7 @@ def named(template: Template) -> list[Token]:
 def qualifiers(template: Template, parts: tokens.Parts) -> set[str]:
     """Each may be a database, a table or an alias. What looks like a string is one under ANSI_QUOTES."""
     return {
-        plain_name(parts[name.part]) if name.text == tokens.VALUE else name.name
+        unquoted(parts[name.part]).lower() if name.text == tokens.VALUE else name.name
         for name, _, _ in _dotted(template)
     }
 
