@@ -190,6 +190,15 @@ def test_its_own_list_suits_the_workload_and_never_risks_committed_data():
     assert G <= units.size(busy[POOL][-1]) <= 3 * G  # for 1G of data
 
 
+@pytest.mark.parametrize(("workload", "writes"), [("point-query", False), ("update-index", True)])
+def test_the_workload_tells_of_writes_that_other_clients_hid(workload, writes):
+    def hidden(server):
+        return {name: value for name, value in memory(server).items() if name != "rows_changed"}
+
+    found = tuned(lab_of(lambda s: 1, more_metrics=hidden), axes={"workload": workload, "threads": 2})
+    assert ("innodb_io_capacity" in tried(found)) == writes
+
+
 def test_an_option_takes_along_the_one_that_would_cap_it():
     def speed(server):
         return min(int(server["innodb_io_capacity"]), int(server["innodb_io_capacity_max"]), 4000) ** 0.1

@@ -15,8 +15,9 @@ from benchlab.matrix.tune import TUNED_AXES, Range
 from benchlab.plan.deployment.compared import setting
 from benchlab.plan.jobs.datasets import DataSets
 from benchlab.plan.variants import Plan
+from benchlab.plan.workloads import workload
 from benchlab.results.figures.resources import FULL_POOL
-from benchlab.results.model import Status, Study
+from benchlab.results.model import Measurement, Status, Study
 from benchlab.stats.effects import Changes, Scale
 from benchlab.study.search.probe import Probe
 from benchlab.study.search.settings import with_lines
@@ -88,9 +89,13 @@ class Untuned:
             variables=self._values,
             counters={k: n for m in self._ok for k, n in m.details.status_changes().items() if n > 0},
             threads_per_cpu=max(map(int, plan.values("threads"))) / self._cpus,
-            writes=self._most("rows_changed") > 0,
+            writes=any(map(self._wrote, self._ok)),
             saves_memory=metric in _OF_MEMORY or self._largest_pool < self._most("buffer_pool_bytes"),
         )
+
+    def _wrote(self, m: Measurement) -> bool:
+        """Other clients of a running server hide the count."""
+        return m.metrics.get("rows_changed", workload(self._plan.matrix, m.cell["workload"]).writes) > 0
 
     def _most(self, metric: str) -> float:
         return max(m.metrics.get(metric, 0) for m in self._ok)
