@@ -283,6 +283,16 @@ def test_tables_that_somebody_changed_are_loaded_again(own, maria, tmp_path):
     assert maria.query("SELECT COUNT(*) FROM lab.sbtest1") == rows
 
 
+@slow
+def test_an_index_that_somebody_adds_is_gone_by_the_next_round(own, maria, tmp_path):
+    matrix = {"servers": {"staging": maria.by_socket()}, "axes": WORK, "duration": 4, "rounds": 2}
+    process = own.launch(tmp_path, matrix)
+    own.measuring()
+    maria.query("CREATE INDEX theirs ON lab.sbtest1 (c)")
+    process.communicate()
+    assert maria.query("SHOW INDEX FROM lab.sbtest1 WHERE Key_name = 'theirs'") == []
+
+
 SCRIPT = """
 function prepare() sysbench.sql.driver():connect():query("CREATE " .. "TABLE loaded (id INT)") end
 function thread_init() link = sysbench.sql.driver():connect() end
@@ -330,6 +340,8 @@ def production(both, open_folder, tmp_path_factory):
         subprocess.run(["mariadb", *login], input=f"DROP DATABASE shop; {SHOP}", text=True, check=True)
         dump = ["mariadb-dump", *login, "--add-drop-database", "--routines", "--databases", "shop"]
         (folder / "shop.sql").write_bytes(subprocess.check_output(dump))
+        ansi = ["mariadb-dump", *login, "--compatible=ansi", "--skip-triggers", "--databases", "shop"]
+        (folder / "ansi.sql").write_bytes(subprocess.check_output(ansi))
         source.query("SET GLOBAL slow_query_log_file = 'slow.log', long_query_time = 0, slow_query_log = 1")
         subprocess.run(
             ["mariadb", *login, "shop"], input=TRAFFIC * 100, text=True, check=True, capture_output=True
@@ -493,3 +505,19 @@ def test_names_in_double_quotes_reach_no_neighbour(own, maria, production, tmp_p
     }
     assert "it names sbtest, which is another database" in own.run(tmp_path, matrix).output
     assert maria.query("SELECT COUNT(*) FROM lab.orders") == [(0,)]
+
+
+@slow
+def test_a_dump_in_ansi_mode_loads_on_a_server_as_on_a_build(own, maria, production, tmp_path):
+    matrix = {
+        "servers": {"s": maria.by_socket(user="admin")},
+        "builds": {"own": {"flavor": "mariadb", "source": "path", "path": maria.build["mysqld"]}},
+        "workloads": {
+            "w": {"schema": str(production / "ansi.sql"), "transactions": [{"sql": "SELECT * FROM totals"}]}
+        },
+        "axes": {"workload": "w"},
+    }
+    run = own.run(tmp_path, matrix)
+    assert run.returncode == 0, run.output
+    assert [row["status"] for row in run.rows] == ["ok"] * 2
+    assert maria.query("SELECT total FROM lab.totals") == [(3,)]

@@ -31,11 +31,15 @@ def unmet(query: Query, expected: list[ExpectedOption]) -> list[tuple[ExpectedOp
     ]
 
 
+def variable_of(option: ExpectedOption, shown: Mapping[str, str]) -> str | None:
+    return next((each for each in options.variables_for(option.name) if each in shown), None)
+
+
 def to_set(query: Query, expected: list[ExpectedOption]) -> dict[str, Value]:
     """By variable. An option that has none is left to the proof."""
     shown, wanted = queries.variables(query), {}
     for option, _ in unmet(query, expected):
-        if name := next((each for each in options.variables_for(option.name) if each in shown), None):
+        if name := variable_of(option, shown):
             wanted[name] = _value(option, name)
     return wanted
 

@@ -36,7 +36,8 @@ class Marker:
     # The rest is of the data. The key is empty unless the tables are as they were loaded.
     key: str = ""
     origin: str = ""
-    fingerprint: str = ""
+    definitions: str = ""
+    checksums: str = ""
     migrated: Optional[Migrated] = None
 
 
@@ -79,13 +80,22 @@ class OwnDatabase:
         """After a script's `prepare`, whose SQL the lab cannot read."""
         self.claim(glob.escape(name.lower()) for name in self._split()[1])
 
-    def fingerprint(self) -> str:
+    def _tables(self) -> list[str]:
+        return [quoted(name) for kind, name in self._split()[0] if kind == "TABLE"]
+
+    def definitions(self) -> str:
+        """The same under any variant's globals."""
+        self._query("SET SESSION sql_mode = '', sql_quote_show_create = 1")
+        shown = [self._query(f"SHOW CREATE TABLE {name}")[0][1] for name in self._tables()]
+        return digest([self._split()[0], shown])
+
+    def checksums(self) -> str:
         """It reads every row."""
-        own = self._split()[0]
-        tables = [quoted(name) for kind, name in own if kind == "TABLE"]
-        definitions = [self._query(f"SHOW CREATE TABLE {name}")[0][1] for name in tables]
-        sums = [str(self._query(f"CHECKSUM TABLE {name}")[0][1]) for name in tables]
-        return digest([own, definitions, sums])
+        return digest([str(self._query(f"CHECKSUM TABLE {name}")[0][1]) for name in self._tables()])
+
+    def holds(self, key: str) -> bool:
+        """Whether that data is loaded, and nobody has altered a table since."""
+        return bool(key) and (self.marker.key, self.marker.definitions) == (key, self.definitions())
 
     def refuse_if_foreign(self) -> None:
         if others := self._split()[1]:

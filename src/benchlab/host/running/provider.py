@@ -63,9 +63,9 @@ class RunningProvider:
             self._arrive()
         with self.server.session(self._setup.dataset.load_seconds) as query:
             variables = queries.variables(query)
-            if OwnDatabase(query, self._login).marker.key != self._setup.dataset.key:
-                self._load(query)
             database = OwnDatabase(query, self._login)
+            if not database.holds(self._setup.dataset.key):
+                self._load(query, database)
             database.claim(self._running.may_make)
             # Until `stop` says otherwise, so that a kill needs no bookkeeping.
             self._marker, database.marker = database.marker, replace(database.marker, key="")
@@ -127,14 +127,15 @@ class RunningProvider:
         self._arrive()
         with self.server.session(self._setup.dataset.load_seconds) as query:
             database = OwnDatabase(query, self._login)
-            if not database.marker.key or database.marker.fingerprint == database.fingerprint():
+            marker = database.marker
+            if not marker.key or (database.holds(marker.key) and marker.checksums == database.checksums()):
                 return False
-            database.marker.key = ""
+            marker.key = ""
             database.save()
         return True
 
-    def _load(self, query: Query) -> None:
-        database, dataset, client = OwnDatabase(query, self._login), self._setup.dataset, self._setup.client
+    def _load(self, query: Query, database: OwnDatabase) -> None:
+        dataset, client = self._setup.dataset, self._setup.client
         [schema], server, file = dataset.schemas, self.server, self._running.migration
         query(f"SET SESSION wait_timeout = {_A_YEAR}")
         database.clear()
@@ -163,7 +164,7 @@ class RunningProvider:
             )
         self.settle()
         database.marker.key, database.marker.origin = dataset.key, uuid.uuid4().hex
-        database.marker.fingerprint = database.fingerprint()
+        database.marker.definitions, database.marker.checksums = database.definitions(), database.checksums()
         database.save()
         self.has_loaded = True
 

@@ -59,7 +59,9 @@ class Surveyed:
 def survey(lab: Lab, servers: list[ServerNeeds]) -> Outcome[Surveyed]:
     with processes.as_worker(lab):
         try:
-            return Outcome(Surveyed({each.login.name: masked(_checked(lab, each)) for each in servers}))
+            return Outcome(
+                Surveyed({each.server.login.name: masked(_checked(lab, each)) for each in servers})
+            )
         except pymysql.MySQLError as error:
             raise HostError(f"a server failed while the lab checked it: {error.args[-1]}") from error
 
@@ -73,12 +75,12 @@ def ensure_loaded(lab: Lab, servers: list[ServerNeeds]) -> Outcome[None]:
             provider = RunningProvider(lab, needs.setup)
             try:
                 if provider.forget_changed_data():
-                    warnings.append(_CHANGED.format(needs.login.name))
+                    warnings.append(_CHANGED.format(needs.server.login.name))
                 provider.start()
                 provider.stop(wrote=False)
             except (HaltError, *FAILURES) as error:
                 raise HostError(
-                    f"{needs.login.name}: the data could not be loaded: {error.args[-1]}"
+                    f"{needs.server.login.name}: the data could not be loaded: {error.args[-1]}"
                 ) from error
             finally:
                 provider.close()
@@ -87,7 +89,7 @@ def ensure_loaded(lab: Lab, servers: list[ServerNeeds]) -> Outcome[None]:
 
 
 def _checked(lab: Lab, needs: ServerNeeds) -> dict[str, str]:
-    login = needs.login
+    login = needs.server.login
     connection = connection_to(lab, login, needs.setup.server.answer_seconds)
     with connection.session() as query:
         shown = queries.variables(query)
@@ -139,11 +141,11 @@ def _problems(query: Query, needs: ServerNeeds, shown: dict[str, str]) -> Iterat
     for zone in needs.time_zones:
         if query("SELECT CONVERT_TZ(NOW(), '+00:00', %s)", [zone])[0][0] is None:
             yield f"does not know the time zone {zone}; load its tables with mysql_tzinfo_to_sql"
-    others = confinement.other_databases(query, needs.login.database)
+    others = confinement.other_databases(query, needs.server.login.database)
     for workload, names in needs.qualifiers.items():
         for name in sorted(others & {*names}):
             yield f"cannot run the workload {workload}: {confinement.refusal(name)}"
-    yield from _of_options(query, needs)
+    yield from _of_options(query, needs, shown)
     yield from _of_allocators(needs, life.process_of(shown, life.life_of(query)))
     if needs.mutex_waits:
         try:
@@ -152,20 +154,18 @@ def _problems(query: Query, needs: ServerNeeds, shown: dict[str, str]) -> Iterat
             yield f"cannot give `mutex_waits`: {error.args[-1]}"
 
 
-def _of_options(query: Query, needs: ServerNeeds) -> Iterator[str]:
-    unmet = global_variables.unmet(query, needs.options)
-    settable = global_variables.to_set(query, needs.options) if needs.set_globals else {}
+def _of_options(query: Query, needs: ServerNeeds, shown: dict[str, str]) -> Iterator[str]:
+    may_set, unmet = needs.server.set_globals, global_variables.unmet(query, needs.options)
     if fixed := [
-        found for option, found in unmet if not global_variables.to_set(query, [option]) or not settable
+        found for option, found in unmet if not (may_set and global_variables.variable_of(option, shown))
     ]:
         fix = (
-            "correct that"
-            if needs.set_globals
-            else "change the matrix, or let the lab set it with `set_globals: true`"
+            "correct that" if may_set else "change the matrix, or let the lab set it with `set_globals: true`"
         )
         yield f"is not as the matrix says ({mismatches(fixed)}); {fix}"
     # Each gets the value that it has, which shows whether the account may set it.
-    same = {name: global_variables.value_of(query, name) for name in settable}
+    names = global_variables.to_set(query, needs.options)
+    same = {name: global_variables.value_of(query, name) for name in names}
     if refused := global_variables.assign(query, same, needs.setup.server.start_seconds):
         yield f"does not let the lab set its options ({global_variables.in_words(refused)})"
 

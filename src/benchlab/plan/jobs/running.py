@@ -20,7 +20,7 @@ from benchlab.plan.variants import Plan, Variant, merge_options
 _NO_FILES = cast(BuildFiles, dict.fromkeys(BuildFiles.__required_keys__, ""))
 
 
-def login(plan: Plan, name: str) -> Login:
+def _login(plan: Plan, name: str) -> Login:
     entry = plan.matrix.servers[name]
     return Login(
         *(name, entry.socket, entry.address, entry.port, entry.user, entry.password_from, entry.database),
@@ -64,7 +64,7 @@ def setup(
     cpus: list[int] | None,
 ) -> Setup:
     matrix, labels = plan.matrix, variant.labels
-    way_in, [schema], file = login(plan, labels["build"]), loading.schemas, data.migration
+    way_in, [schema], file = _login(plan, labels["build"]), loading.schemas, data.migration
     own = matrix.workloads.get(variant.clients[0].workload)
     used = [matrix.workloads[each.workload] for each in variant.clients if each.workload in matrix.workloads]
     dumped = files.definitions_of(own.dump if own else None)

@@ -36,21 +36,19 @@ def needs(study: Parsed[OpenStudy], host: Parsed[Host], check_options: bool = Tr
     """To a search, an option that a server refuses is an answer, so it does not have them checked."""
     plan, jobs = study.plan, Jobs(study.plan, host, study.lock.id)
     found = (
-        _needs(jobs, name, [v for v in plan.variants if v.labels["build"] == name], check_options)
+        _needs(jobs, [v for v in plan.variants if v.labels["build"] == name], check_options)
         for name in plan.used("build")
         if name in plan.matrix.servers
     )
     return Outcome(Needed(json.dumps([asdict(each) for each in found])))
 
 
-def _needs(jobs: Jobs, name: str, variants: list[Variant], check_options: bool) -> ServerNeeds:
+def _needs(jobs: Jobs, variants: list[Variant], check_options: bool) -> ServerNeeds:
     plan, matrix = jobs.plan, jobs.plan.matrix
     setup = jobs.setup_of(DataSets(plan).parts(variants[0])[0])
     used = [each for each in plan.workloads if each in matrix.workloads]
     return ServerNeeds(
         setup=setup if check_options else replace(setup, server=replace(setup.server, expected=[])),
-        login=running.login(plan, name),
-        set_globals=matrix.servers[name].set_globals,
         options=list(dict.fromkeys(o for v in variants if check_options for o in running.expected(v))),
         allocators=[
             matrix.allocator(a).library for a in {v.labels["allocator"] for v in variants} - {AS_FOUND}
