@@ -72,7 +72,7 @@ def test_a_matrix_grows_and_a_damaged_measurement_is_taken_again(lab, first, cop
     log.write_text(log.read_text()[:300])
     status = benchlab("status", copy / "results")
     assert f"{log} is damaged" in status.stderr
-    assert "Left:   1 measurements in 1 starts" in status.stdout
+    assert "Left:   1 measurement in 1 start," in status.stdout
     allocators = "axes.allocator=[glibc, tcmalloc]"
     rows = lab.run(copy, MATRIX, "--set", allocators).rows
     assert [row["status"] for row in rows] == ["ok"] * 6

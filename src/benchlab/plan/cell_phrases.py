@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from benchlab.core.units import counted
+
 Labels = Mapping[str, str]
 
 _MOST_NAMED = 3
@@ -32,7 +34,7 @@ class CellPhrases:
         return " ".join(f"{axis}={value}" for axis, value in labels.items() if len(self._values[axis]) > 1)
 
     def of(self, chosen: Collection[Labels]) -> str:
-        nouns = f"{len(chosen):,} {self._noun}{'' if len(chosen) == 1 else 's'}"
+        nouns = counted(len(chosen), self._noun)
         if len(chosen) == len(self._all):
             return f"all {nouns}" if len(chosen) > 1 else f"the only {self._noun}"
         if len(chosen) > 1 and (shared := self._shared(chosen)):

@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from benchlab.catalog.workload_table import BUILT_IN, DBSTRESS, SBTEST, TPCC
-from benchlab.core.units import rough_time
+from benchlab.core.units import counted, rough_time
 from benchlab.matrix.schema import Matrix
 from benchlab.report.formats.sections import Section
 from benchlab.report.tables import comparison_tables as ratios
@@ -17,7 +17,7 @@ from benchlab.report.tables import (
     work_tables,
 )
 from benchlab.report.tables import measurement_tables as measured
-from benchlab.report.wording import Names, counted, describe, some
+from benchlab.report.wording import Names, describe, some
 from benchlab.stats.compare import Comparisons
 
 

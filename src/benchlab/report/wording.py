@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 
 from benchlab.catalog.metrics import CAPACITY, Metric
-from benchlab.core.units import rough_size
+from benchlab.core.units import counted, rough_size
 from benchlab.matrix.axes import AUTO, CLIENT_AXES, MAX_RATE, OPTION_PREFIX, multiple
 from benchlab.plan.cell_phrases import values_by_axis
 from benchlab.report.answer.readings import SOMEWHAT, Reading, reading
@@ -184,10 +184,6 @@ def tone(row: Comparison) -> Tone:
 
 def percent(share: float) -> str:
     return f"{share * 100:g}%"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some(names: Collection[str], most: int = 3) -> str:

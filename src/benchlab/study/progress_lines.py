@@ -2,6 +2,7 @@
 
 from benchlab.catalog.metrics import BY_NAME, CAPACITY, Metric
 from benchlab.core.errors import plain
+from benchlab.core.units import counted
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.matrix.schema import Matrix
 from benchlab.plan.cell_phrases import values_by_axis
@@ -23,7 +24,7 @@ def progress_lines(measurements: list[Measurement], matrix: Matrix | None) -> li
 def _cell(m: Measurement, varying: list[str]) -> str:
     variant = "".join(f"{axis}={m.cell[axis]}, " for axis in varying if axis in m.cell)
     rate = f", rate {m.rate_label}" if m.rate else ""
-    return f"{variant}{m.cell['workload']}, {m.cell['threads']} threads{rate}"
+    return f"{variant}{m.cell['workload']}, {counted(int(m.cell['threads']), 'thread')}{rate}"
 
 
 def _outcome(m: Measurement, name: str | None, limits: dict[str, float]) -> str:

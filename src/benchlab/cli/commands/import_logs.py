@@ -10,6 +10,7 @@ import typer
 from benchlab.cli.shared import out as console
 from benchlab.cli.shared import warn
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.core.units import counted
 from benchlab.report.formats.sections import printable
 from benchlab.results.folder import ResultsFolder
 from benchlab.results.imports import imported
@@ -125,7 +126,7 @@ def _tell(
 ) -> None:
     known = f"; {total - len(added)} already there" if total > len(added) else ""
     known += f"; {replaced} replaced an unfinished copy" if replaced else ""
-    console.print(f"Imported {len(added)} run{'' if len(added) == 1 else 's'} into {folder}{known}.")
+    console.print(f"Imported {counted(len(added), 'run')} into {folder}{known}.")
     for line in _first(
         [f"{count:6}  {cell}" for cell, count in Counter(spell(m.cell) for m in added).items()]
     ):

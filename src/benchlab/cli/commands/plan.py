@@ -7,14 +7,13 @@ from typing import Annotated
 import typer
 
 from benchlab.cli.shared import MatrixArgument, SetOption, SmokeOption, out, warn
-from benchlab.core.units import rough_size, rough_time
+from benchlab.core.units import counted, rough_size, rough_time
 from benchlab.plan import own_sql
 from benchlab.plan.load import load_plan
 from benchlab.plan.my_cnf.left_out import left_out
 from benchlab.plan.variants import Plan
 from benchlab.plan.warnings.warnings import warnings
 from benchlab.report.formats.sections import printable
-from benchlab.report.wording import counted
 from benchlab.study.estimate import CostEstimate
 
 _MOST_LISTED = 60

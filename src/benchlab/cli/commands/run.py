@@ -75,7 +75,7 @@ def _summarise(done: StudyRun, study: Study, folder: ResultsFolder) -> int:
     if done.playbook.failure:
         # The playbook may not have got as far as the report.
         write_report(study, folder.report_file)
-        err.print("The study is not finished. The same command resumes it.")
+        err.print("Once the error is fixed, the same command resumes the study.")
     out.print(f"\nResults: {folder.path}\nReport:  {folder.report_file}")
     # A smoke run shrinks pools and CPU counts, which can leave two variants the same server.
     return of_voids(pair for pair in outcome.pairs if not study.smoke or (pair.void and pair.void.is_fault))

@@ -7,7 +7,7 @@ import typer
 from benchlab.cli.progress import Display
 from benchlab.cli.shared import FolderArgument, InventoryOption, out, warn
 from benchlab.core.errors import plain
-from benchlab.core.units import rough_time
+from benchlab.core.units import counted, rough_time
 from benchlab.host.lab_facts import Activity
 from benchlab.plan.variants import Plan
 from benchlab.results import owner
@@ -56,11 +56,11 @@ def _print_taken(study: Study) -> None:
 
 def _print_left(plan: Plan, study: Study) -> None:
     starts = starts_to_come(study, plan)
-    left = f"Left:   {sum(len(start.variant.clients) for start in starts)} measurements"
+    left = f"Left:   {counted(sum(len(start.variant.clients) for start in starts), 'measurement')}"
     if starts:
         bound = "at most " if plan.matrix.rounds.min < plan.matrix.rounds.max else "about "
         seconds = CostEstimate(plan, study.measurements).seconds_left(starts)
-        left += f" in {len(starts)} starts, {bound}{rough_time(seconds)}"
+        left += f" in {counted(len(starts), 'start')}, {bound}{rough_time(seconds)}"
     out.print(left)
 
 
@@ -68,10 +68,9 @@ def describe_activity(activity: Activity) -> str:
     lock, now = activity.lock, activity.under_way
     parts = [f"held by {lock.description}" if lock else "free"]
     if now:
-        cell = f"{now.workload} on {now.threads} threads"
-        parts.append(
-            f"under way: {now.title}, {cell} for {rough_time(now.seconds)}, {now.cells_left} cells to go"
-        )
+        cell = f"{now.workload} on {counted(now.threads, 'thread')}"
+        left = counted(now.cells_left, "cell")
+        parts.append(f"under way: {now.title}, {cell} for {rough_time(now.seconds)}, {left} to go")
     if activity.pending_measurements:
-        parts.append(f"{activity.pending_measurements} measurements not yet fetched")
+        parts.append(f"{counted(activity.pending_measurements, 'measurement')} not yet fetched")
     return "; ".join(parts)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from benchlab.catalog.metrics import CAPACITY
+from benchlab.core.units import counted
 from benchlab.plan.jobs import slices
 from benchlab.plan.variants import Plan
 from benchlab.report.answer import least_memory, risks, verdict_sentences
@@ -13,7 +14,6 @@ from benchlab.report.wording import (
     baseline_sentence,
     capital,
     change,
-    counted,
     figure,
     interval,
     is_speed,

@@ -1,6 +1,7 @@
 """The sentence that says which side of a comparison puts committed data at more risk."""
 
-from benchlab.report.wording import Names, counted, some
+from benchlab.core.units import counted
+from benchlab.report.wording import Names, some
 from benchlab.stats.compare import Comparisons
 from benchlab.stats.verdicts import Verdict
 from benchlab.stats.warnings import risks

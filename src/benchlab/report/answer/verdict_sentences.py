@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchlab.catalog.metrics import CAPACITY, Metric
+from benchlab.core.units import counted
 from benchlab.report.answer.readings import MAY_BE_NOISE, SOMEWHAT, Reading, reading
 from benchlab.report.wording import (
     TOO_FEW_ROUNDS,
     Names,
     capital,
     change,
-    counted,
     direction,
     interval,
     is_speed,

@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from benchlab.core.units import counted
 from benchlab.report.answer.answer import answer
 from benchlab.report.contents import report_chapters, scope
 from benchlab.report.formats import charts, evidence, page
@@ -10,7 +11,7 @@ from benchlab.report.tables import comparison_tables
 from benchlab.report.tables.failures import failure_sections
 from benchlab.report.tables.measurement_tables import in_order, size_unit, unequal_rounds
 from benchlab.report.tables.provenance import provenance
-from benchlab.report.wording import TOO_FEW_ROUNDS, Names, counted, interval
+from benchlab.report.wording import TOO_FEW_ROUNDS, Names, interval
 from benchlab.results.model import Study
 from benchlab.stats.compare import Comparisons, compare_within
 from benchlab.stats.warnings.warnings import Rank

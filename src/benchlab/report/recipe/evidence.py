@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from benchlab.catalog.metrics import BY_NAME
 from benchlab.core.errors import BadInputError, LabError
+from benchlab.core.units import counted
 from benchlab.matrix.objective import Objective
 from benchlab.plan.cell_phrases import CellPhrases, listed, values_by_axis
 from benchlab.report.tables.limits import spell_limits
-from benchlab.report.wording import Names, change, counted, describe, interval, verdict
+from benchlab.report.wording import Names, change, describe, interval, verdict
 from benchlab.results.model import Study
 from benchlab.stats.cells import Cell, Labels, key_of
 from benchlab.stats.compare import Comparisons, compare_within

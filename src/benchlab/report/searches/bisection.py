@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from benchlab.core.units import counted
 from benchlab.report.formats.sections import Row, Section
 from benchlab.report.searches import search
 from benchlab.report.searches.findings import Findings, as_change, as_share, ratio_data
-from benchlab.report.wording import counted, some
+from benchlab.report.wording import some
 from benchlab.study.search.bisect import Bisection, Finding
 
 

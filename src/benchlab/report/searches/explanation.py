@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from benchlab.catalog.options.variables import risk
 from benchlab.core.options import lines
+from benchlab.core.units import counted
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.plan.my_cnf.my_cnf import cnf_value
 from benchlab.report.formats.sections import Row, Section
 from benchlab.report.searches import search
 from benchlab.report.searches.findings import Findings, as_share, ratio_data
 from benchlab.report.tables import statement_tables
-from benchlab.report.wording import Names, change, counted, describe, figure, some
+from benchlab.report.wording import Names, change, describe, figure, some
 from benchlab.stats import per_query
 from benchlab.stats.compare import compare_within
 from benchlab.study.search.explain import Cause, Explanation

@@ -2,9 +2,10 @@
 
 import shlex
 
+from benchlab.core.units import counted
 from benchlab.matrix.axes import CLIENT_AXES
 from benchlab.report.searches.findings import as_change
-from benchlab.report.wording import change, counted, describe, percent
+from benchlab.report.wording import change, describe, percent
 from benchlab.results.figures.slices import misled
 from benchlab.results.model import Study
 from benchlab.stats.compare import compare_within

@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
+from benchlab.core.units import counted
 from benchlab.plan.cell_phrases import listed, values_by_axis
 from benchlab.report.formats.sections import Row, Section
 from benchlab.report.searches.findings import Findings
-from benchlab.report.wording import capital, change, counted, describe, percent, some
+from benchlab.report.wording import capital, change, describe, percent, some
 from benchlab.stats.cells import spell
 from benchlab.stats.trend.change_points import FEWEST_POINTS
 from benchlab.stats.trend.trend import LevelChange, Point, Series, Trend

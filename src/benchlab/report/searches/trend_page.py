@@ -1,11 +1,12 @@
 """The page of `trend`, whose charts templates/trend.js draws."""
 
 from benchlab.catalog.metrics import SHARES, Metric
+from benchlab.core.units import counted
 from benchlab.report.formats import page as html_page
 from benchlab.report.formats.sections import listing
 from benchlab.report.searches.trend import findings, followed, point_figure, series_names
 from benchlab.report.tables.measurement_tables import size_unit
-from benchlab.report.wording import capital, change, counted
+from benchlab.report.wording import capital, change
 from benchlab.stats.trend.trend import Series, Trend
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 
 from benchlab.catalog.options.durability import risks
 from benchlab.catalog.options.no_effect import why_idle
+from benchlab.core.units import counted
 from benchlab.plan.my_cnf.my_cnf import cnf_value
 from benchlab.report.searches import search
 from benchlab.report.searches.findings import Findings, as_change, ratio_data
 from benchlab.report.tables.tuned import table
-from benchlab.report.wording import counted, percent, some
+from benchlab.report.wording import percent, some
 from benchlab.results.tuned import Share, TunedSetting, TuneFile
 from benchlab.stats.compare import compare_within
 from benchlab.stats.intervals import ALPHA

@@ -1,11 +1,12 @@
 """What the limits and the fixed rates say of each variant, as tables and as sentences."""
 
 from benchlab.catalog.metrics import BY_NAME, CAPACITY
+from benchlab.core.units import counted
 from benchlab.matrix.axes import CLIENT_AXES, multiple
 from benchlab.plan.capacity import steering_limits
 from benchlab.plan.cell_phrases import listed
 from benchlab.report.formats.sections import Row, Section
-from benchlab.report.wording import Names, counted, describe, some
+from benchlab.report.wording import Names, describe, some
 from benchlab.results.figures.capacity import TIMES_THE_LOG
 from benchlab.stats.cells import Labels
 from benchlab.stats.compare import Comparisons

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchlab.core.errors import BadInputError
 from benchlab.core.outcome import Outcome
+from benchlab.core.units import counted
 from benchlab.host.pending_results import PendingStudy
 from benchlab.results.filing import file_archive, file_copies
 from benchlab.results.folder import ResultsFolder
@@ -74,7 +75,7 @@ def file_pending(folder: str, host: str, archive: str) -> Outcome[Rescued]:
     results = ResultsFolder(Path(folder))
     attempts = file_archive(results, host, Path(archive))
     count, study = sum(len(list(attempt.glob("cells/*"))) for attempt in attempts), results.study()
-    fetched = f"Fetched {count} measurement{'' if count == 1 else 's'} of the study {study['name']!r}"
+    fetched = f"Fetched {counted(count, 'measurement')} of the study {study['name']!r}"
     if results.path != rescue_folder(study["id"]):
         return Outcome(Rescued(f"{fetched} into {folder}." if count else ""), bool(count))
     advice = (

@@ -7,6 +7,7 @@ from pathlib import Path
 from benchlab.catalog.metrics import OF_PROCESS_MEMORY, Metric
 from benchlab.core.errors import BadInputError, LabError
 from benchlab.core.names import slug
+from benchlab.core.units import counted
 from benchlab.matrix.objective import Objective
 from benchlab.matrix.schema import Matrix, Rounds
 from benchlab.plan.capacity import refuse_other_question, steering_limits
@@ -108,9 +109,7 @@ class Steps:
         probes = list({probe.name: probe for probe in probes}.values())
         folder = self.folder if purpose == GAP and not self.taken else self._folder(purpose, probes)
         for count in rounds or self.rounds:
-            self.say(
-                f"{purpose}: {len(probes)} variant{'s' * (len(probes) > 1)}, {count} round{'s' * (count > 1)}"
-            )
+            self.say(f"{purpose}: {counted(len(probes), 'variant')}, {counted(count, 'round')}")
             matrix = self._matrix(probes, count)
             if purpose != GAP and self.metric.name != "allocator_cpu_share":
                 matrix = matrix.model_copy(update={"profile": False})
