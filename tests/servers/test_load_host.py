@@ -188,7 +188,7 @@ def test_the_server_is_open_only_to_a_load_host_with_the_password(hosts, tmp_pat
     )
     await_cell(process, 0)
     running, ports = {host: command_lines(host) for host in SSH}, {host: listening(host) for host in SSH}
-    password = inside("loadgen", "cat", f"{ROOT}/run/sysbench.cnf").strip().partition("=")[2]
+    password = inside("loadgen", "cat", f"{ROOT}/run/sysbench.cnf").split('"')[1]
     key = inside("db", "cat", f"{ROOT}/state/agent.pem").splitlines()[2]
     login = [f"--mysql-host={LINK['db']}", "--mysql-port=13306", "oltp_point_select", "run"]
     refusals = [inside("loadgen", "sysbench", f"--mysql-user={user}", *login) for user in ("sbtest", "root")]
